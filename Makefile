@@ -61,9 +61,9 @@ voices: install
 	@touch $@
 
 .venv/.test: .venv/.base
-	$(INSTALL) ".[evaluate,study,train]" --group dev
+	$(INSTALL) ".[stack,study]" --group dev
 	@touch $@
 
 .venv/.bench: .venv/.base
-	$(INSTALL) ".[evaluate,train]" --group bench
+	$(INSTALL) ".[stack]" --group bench
 	@touch $@

@@ -1,0 +1,1 @@
+"""The cluster: Ray Serve deployments, Kafka consumers and the job API."""
