@@ -42,7 +42,7 @@ weights: install .venv/.bench voices
 # Keeps the pins that still fit. `make lock LOCK_FLAGS=--upgrade` renews them all.
 lock:
 	env -u UV_TORCH_BACKEND $(UV) pip compile pyproject.toml --all-extras --group dev --group bench \
-		--universal --python-version 3.11 --no-annotate --custom-compile-command "make lock" \
+		--universal --python-version $$(cat .python-version) --no-annotate --custom-compile-command "make lock" \
 		--quiet --output-file constraints.txt $(LOCK_FLAGS)
 
 libraries:
@@ -53,8 +53,8 @@ voices: install
 	@$(BIN)/cospeech models pull voices || { ! command -v npm >/dev/null && \
 		sh infra/system.sh npm && $(BIN)/cospeech models pull voices; }
 
-.venv/pyvenv.cfg:
-	$(UV) venv .venv
+.venv/pyvenv.cfg: .python-version
+	$(UV) venv --clear .venv
 
 .venv/.base: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	$(INSTALL) .

@@ -76,7 +76,7 @@ def dub(
     return Dub(plan, Outputs.of(out))
 
 
-def _ingest(media: Media, options: Options) -> "Ingested":
+def _ingest(media: Media, options: Options) -> Ingested:
     with step("Reading the script"):
         from cospeech.stages.ingest import ingest
 
@@ -118,7 +118,7 @@ def reference(media: Media, folder: Path) -> Video:
 
 def voice_over(
     media: Media,
-    ingested: "Ingested",
+    ingested: Ingested,
     gestures: Gestures | None,
     outputs: Outputs,
     folder: Path,

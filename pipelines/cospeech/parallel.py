@@ -3,17 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from cospeech.memory import release_memory, share_one_heap
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 THREADS = 2  # each holds 300 to 550 MB of trackers and frames, and a dub must stay under 2 GB
 
 
-def in_threads(stage: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
+def in_threads[Piece, Result](
+    stage: Callable[[Piece], Result], pieces: Sequence[Piece]
+) -> Iterator[Result]:
     """The results in order, with only a few made ahead.
 
     The first piece starts at once, beside whatever the caller does before asking for results.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from rich.progress import (
     BarColumn,
@@ -16,8 +15,6 @@ from rich.progress import (
 
 from cospeech.console import console
 
-Item = TypeVar("Item")
-
 
 @contextmanager
 def step(description: str, total: int | None = None) -> Iterator[Progress]:
@@ -30,7 +27,7 @@ def step(description: str, total: int | None = None) -> Iterator[Progress]:
         yield progress
 
 
-def track(description: str, items: Iterable[Item], total: int) -> Iterator[Item]:
+def track[Item](description: str, items: Iterable[Item], total: int) -> Iterator[Item]:
     with step(description, total) as progress:
         for item in items:
             yield item

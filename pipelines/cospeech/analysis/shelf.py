@@ -25,7 +25,7 @@ class Shelf:
         """None if the result is missing or damaged."""
         try:
             content = self._paths[key].read_bytes()
-        except (KeyError, OSError):
+        except KeyError, OSError:
             return None
         return content if self._paths[key] == self._path(key, content) else None
 

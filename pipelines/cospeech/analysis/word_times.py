@@ -79,7 +79,7 @@ def _lines(cues: Sequence[Cue]) -> list[list[Word]]:
     return [part for cue in distinct for part in split_long(cue_words(cue, cue.end_s))]
 
 
-def _align(aligner: "Aligner", lines: Sequence[list[Word]], timed: bool) -> Iterator[TimedLine]:
+def _align(aligner: Aligner, lines: Sequence[list[Word]], timed: bool) -> Iterator[TimedLine]:
     heard_s = 0.0
     for words in lines:
         texts, start_s, end_s = [word.text for word in words], words[0].start_s, words[-1].end_s

@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import ray
 from ray.exceptions import OutOfMemoryError, RayError, RayTaskError, WorkerCrashedError
 
 from cospeech.errors import CospeechError, MediaError, ScriptError
 from cospeech.memory import release_memory
-
-Name = TypeVar("Name")
-Result = TypeVar("Result")
 
 WORKER_BYTES = 2 * 10**9
 
@@ -20,7 +17,7 @@ class Failure(str):
     """Why a clip cannot be used."""
 
 
-def in_workers(
+def in_workers[Name, Result](
     jobs: Mapping[Name, Callable[[], Result]],
 ) -> Iterator[tuple[Name, Result | Failure]]:
     """Results as they come. An error that no clip caused, such as a missing model, ends them."""
@@ -45,7 +42,7 @@ def in_workers(
             ray.cancel(reference)
 
 
-def _work(job: Callable[[], Result]) -> Result:
+def _work[Result](job: Callable[[], Result]) -> Result:
     import cv2
     import torch
 

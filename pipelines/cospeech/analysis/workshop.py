@@ -1,11 +1,10 @@
 """The three dear steps of ``prepare``. Each result is kept at once, under what it was made from."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
 
 from cospeech import examples, hub
 from cospeech.analysis.jobs import measure, time
@@ -20,9 +19,6 @@ from cospeech.features.views import OFFLINE, ONLINE, REGISTRY
 from cospeech.gestures import Gestures
 from cospeech.progress import track
 from cospeech.training.local_ray import ray_session
-
-Kept = TypeVar("Kept", bound=Hashable)
-Result = TypeVar("Result")
 
 _WORDS_VERSION = 1  # raise it when the same files would give other words or times
 _HEARING_MODELS = ("vad", "wav2vec2", "whisper-base")
@@ -92,7 +88,7 @@ class Workshop:
         self._words.keep_only(set(map(_words_key, items)))
         self.store.pack([item.features for item in items])
 
-    def _run(
+    def _run[Kept, Result](
         self,
         description: str,
         jobs: Mapping[Kept, Callable[[], Result]],
@@ -115,7 +111,7 @@ class Workshop:
                 console.print(f"{description}: {count} of {len(missing)}")
         return failures
 
-    def _survivors(
+    def _survivors[Kept](
         self, items: list[Item], keys: Iterable[Kept], failures: dict[Kept, Failure]
     ) -> list[Item]:
         for item, key in zip(items, keys, strict=True):

@@ -86,7 +86,7 @@ def rollback(lm: LmOption = False) -> None:
     typer.echo(f"{former} is the champion again." if former else "There is no champion now.")
 
 
-def _table(verdict: "Verdict") -> str:
+def _table(verdict: Verdict) -> str:
     rows = [f"{'':25}{'Champion':>9}{'Candidate':>11}{'Margin':>9}"]
     for check in verdict.checks:
         margin, form = check.margin, check.margin.form

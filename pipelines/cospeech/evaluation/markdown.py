@@ -23,7 +23,7 @@ def as_table(
             rows.append([title, *(_cell(column.measures.get(name), form) for column in columns)])
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths, strict=True))} |" for row in rows)
 
 
 def _cell(estimate: Estimate | None, form: str) -> str:

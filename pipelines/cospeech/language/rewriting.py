@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from itertools import zip_longest
-from typing import TypeAlias
 
 import regex
 
-Match: TypeAlias = "regex.Match[str]"
+type Match = regex.Match[str]
 
 START = r"(?<![\p{L}\p{M}\d])"
 END = r"(?![\p{L}\p{M}\d])"

@@ -26,7 +26,7 @@ def locate(name: str | None) -> Path | None:
     return registry.resolve(name)
 
 
-def load(name: str | None) -> "ProsodyModel | None":
+def load(name: str | None) -> ProsodyModel | None:
     from cospeech.prosody_model.file import read_model
 
     path = locate(name)

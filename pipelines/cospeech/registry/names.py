@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _NAME = re.compile(r"(?:(?:models:/)?(?P<model>[\w.-]+)[/@]|@)?(?P<which>[\w-]+)", re.ASCII)
 
 
-def listed(model: str) -> list["Version"]:
+def listed(model: str) -> list[Version]:
     if not registry.exists():
         return []
     from cospeech.registry import store, versions
@@ -22,7 +22,7 @@ def listed(model: str) -> list["Version"]:
         return versions.versions(store.connect(), model)
 
 
-def lookup(name: str, model: str) -> "Version":
+def lookup(name: str, model: str) -> Version:
     """`model` is the one meant when the name has only a number or an alias."""
     parts = _NAME.fullmatch(name.strip())
     known = listed(parts["model"] or model) if parts else []
@@ -39,7 +39,7 @@ def lookup(name: str, model: str) -> "Version":
     raise OptionError(f"there is no model named {name!r}. {remedy}")
 
 
-def weights(version: "Version") -> Path:
+def weights(version: Version) -> Path:
     from cospeech.registry import store, versions
 
     with store.reaching():

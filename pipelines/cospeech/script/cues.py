@@ -27,5 +27,5 @@ class Script:
     word_timed: bool = False
 
     @classmethod
-    def from_cues(cls, cues: Iterable[Cue]) -> "Script":
+    def from_cues(cls, cues: Iterable[Cue]) -> Script:
         return cls(tuple(cues))

@@ -48,7 +48,7 @@ def load_kokoro() -> Kokoro:
     converted = hub.cache_dir() / f"kokoro-{hub.version('kokoro')[:12]}-torch1.safetensors"
     try:
         weights = load_file(converted)
-    except (FileNotFoundError, SafetensorError):
+    except FileNotFoundError, SafetensorError:
         _convert(hub.fetch("kokoro") / "onnx" / "model.onnx", converted)
         release_memory()
         weights = load_file(converted)

@@ -104,7 +104,7 @@ def examine_entropy(table: Table, outcomes: Mapping[Trial, Outcome]) -> Entropy:
             else:
                 exponentiated.append(trend)
     adjusted = multipletests([trend.controlled.p for trend in trends], method="holm")[1].tolist()
-    return Entropy(models, list(map(Test, trends, adjusted, curves)), exponentiated)
+    return Entropy(models, list(map(Test, trends, adjusted, curves, strict=True)), exponentiated)
 
 
 def _folds(table: Table, stream: Stream, architecture: Architecture) -> list[Trial]:

@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 from torch import Tensor, nn
 
 from cospeech_models.lm.presets import Recipe
 
-Batch = TypeVar("Batch")
-
 
 @dataclass(frozen=True)
-class Course(Generic[Batch]):
+class Course[Batch]:
     model: nn.Module
     batches: Callable[[int, np.random.Generator], Sequence[Batch]]  # of the epoch with that number
     loss: Callable[[Batch], dict[str, Tensor]]  # its terms, which are summed

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, ValidationError
 
@@ -12,7 +12,6 @@ from cospeech.plan import Record
 MAX_BYTES = 50_000_000
 
 Mark = Annotated[float, Field(ge=0, le=100, strict=True)]
-Read = TypeVar("Read", bound=Record)
 
 
 class Entry(Record):
@@ -44,7 +43,7 @@ class RecordError(CospeechError):
     """A file is not the record that it should be. The message is only the cause."""
 
 
-def read_record(path: Path, kind: type[Read]) -> Read:
+def read_record[Read: Record](path: Path, kind: type[Read]) -> Read:
     try:
         with path.open("rb") as file:
             # Not Pydantic's parser, which refuses what an editor has saved with a BOM or as UTF-16.
