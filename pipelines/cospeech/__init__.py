@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from cospeech.errors import CospeechError
 
 if TYPE_CHECKING:
+    from cospeech.client import Client
     from cospeech.dubbing import Dub, dub
 
-__all__ = ["CospeechError", "Dub", "dub"]
+__all__ = ["Client", "CospeechError", "Dub", "dub"]
 
 
 def __getattr__(name: str) -> object:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> object:
         from cospeech import dubbing
 
         return getattr(dubbing, name)
+    if name == "Client":
+        from cospeech.client import Client
+
+        return Client
     raise AttributeError(f"module 'cospeech' has no attribute {name!r}")

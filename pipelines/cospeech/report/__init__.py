@@ -1,5 +1,5 @@
 """The report: one HTML page that opens offline."""
 
-from cospeech.report.page import to_html
+from cospeech.report.page import renamed, to_html
 
-__all__ = ["to_html"]
+__all__ = ["renamed", "to_html"]

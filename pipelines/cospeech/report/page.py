@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from cospeech.gestures import SPEED_STEP_S, Gestures
 from cospeech.plan import CONTOUR_STEP_S, Plan
@@ -21,6 +22,13 @@ NOTE_TITLES = {
     "no_hands": "No hands",
     "romanised": "Other letters",
 }
+# Where the template names the video. Each has markup, which a script's own words cannot match.
+NAMED = (
+    "<title>{name}",
+    '<video src="{video_url}"',
+    "<h1>{name}",
+    "hidden>This browser cannot play {name}",
+)
 
 
 def to_html(plan: Plan, gestures: Gestures, video_name: str) -> str:
@@ -36,8 +44,7 @@ def to_html(plan: Plan, gestures: Gestures, video_name: str) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     apexes_s = {word.apex_s for line in plan.lines for word in line.words} - {None}
     return environment.get_template("page.html").render(
-        name=os.fsencode(video_name).decode(errors="replace"),
-        video_url=quote(os.fsencode(video_name)),
+        **_names(video_name),
         plan=plan,
         voices=list(dict.fromkeys(line.voice.name for line in plan.lines)),
         followed=len(apexes_s),
@@ -46,6 +53,18 @@ def to_html(plan: Plan, gestures: Gestures, video_name: str) -> str:
         note_titles=NOTE_TITLES,
         timeline=_timeline(plan, gestures, apexes_s),
     )
+
+
+def renamed(page: str, old_name: str, new_name: str) -> str:
+    """The report that ``to_html`` would have made for a video of another name."""
+    for place in map(Markup, NAMED):
+        page = page.replace(place.format(**_names(old_name)), place.format(**_names(new_name)), 1)
+    return page
+
+
+def _names(video_name: str) -> dict[str, str]:
+    raw = os.fsencode(video_name)
+    return {"name": raw.decode(errors="replace"), "video_url": quote(raw)}
 
 
 def _timeline(plan: Plan, gestures: Gestures, apexes_s: set[float | None]) -> dict[str, Any]:

@@ -1,0 +1,32 @@
+"""The files of a folder to send."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from cospeech import registry
+from cospeech.client.upload import Form, Part
+from cospeech.clips import find_clips
+from cospeech.errors import MediaError
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """All but the hidden files, one at a time, so that a huge folder can be refused early."""
+
+    def refuse(error: OSError) -> None:
+        raise MediaError(f"cannot read the folder {error.filename} ({error.strerror}).")
+
+    for parent, folders, files in folder.walk(on_error=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (parent / name for name in files if not name.startswith("."))
+
+
+def evaluation_set(version: str, folder: Path, model: str) -> Form:
+    if model == registry.LM:
+        files = sorted(filter(Path.is_file, walk(folder)))
+    else:
+        clips = find_clips(folder, folder / "evaluation")
+        files = sorted({path for clip in clips for path in (clip.video, clip.script) if path})
+    if not files:
+        raise MediaError(f"{folder} is empty. Give a data set that `cospeech prepare` made.")
+    parts = [Part.of("file", path, path.relative_to(folder).as_posix()) for path in files]
+    return Form(str(folder), {"version": version}, parts)
