@@ -82,6 +82,20 @@ groups:
             raise it; a stage uses no more replicas than its topic has partitions. If they are
             below it, look for pods that wait for a CPU or a GPU.
 
+      # Each token has only so many jobs in flight, so a lasting overload levels the lag off.
+      - alert: CospeechQueueGrowing
+        expr: >-
+          max by (namespace) (cospeech_jobs{state="queued"}) > 100
+          and max by (namespace) (deriv(cospeech_jobs{state="queued"}[30m])) > 0
+        for: 2h
+        labels:
+          severity: warning
+        annotations:
+          summary: The queue has grown for two hours, to {{ $value }} jobs.
+          description: >-
+            Jobs arrive faster than they end. Give more replicas to the stage with the most lag on
+            the Stages dashboard. If no stage lags, let each token run more jobs at once.
+
       - alert: CospeechStageHasNoReplica
         expr: >-
           max by (namespace, stage) (cospeech_backlog) > 0
