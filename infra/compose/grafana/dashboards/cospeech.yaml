@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: cospeech
+    folder: cospeech
+    type: file
+    options:
+      path: /etc/dashboards
