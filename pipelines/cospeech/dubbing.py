@@ -3,7 +3,6 @@
 The stages that need PyTorch are imported late, so that pose need not wait for it to load.
 """
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,16 +14,15 @@ from cospeech.blazepose import load_mediapipe
 from cospeech.checking import check
 from cospeech.gestures import Gestures
 from cospeech.keypoints import Keypoints
-from cospeech.media.loudness import match_gain_db
 from cospeech.media.probe import Media, probe
 from cospeech.memory import release_memory
 from cospeech.options import Options, PathLike
 from cospeech.outputs import Outputs, staged, write_part
 from cospeech.parallel import in_threads
-from cospeech.plan import Plan, Video
+from cospeech.plan import Plan
 from cospeech.progress import step, track
 from cospeech.prosody_model.header import read_header
-from cospeech.stages.assemble import assemble
+from cospeech.stages.assemble import assemble, make_plan
 from cospeech.stages.pose import cut_chunks, pose
 from cospeech.stages.tokenize import tokenize
 from cospeech_models.skeleton import CROP_PX
@@ -109,13 +107,6 @@ def watching_models() -> dict[str, str]:
     return {"pose": hub.version("pose"), gesture_lm.NAME: gesture_lm.load().version}
 
 
-def reference(media: Media, folder: Path) -> Video:
-    """How a file in ``folder`` names the video."""
-    path = os.path.relpath(media.path.resolve(), folder.resolve())
-    path = os.fsencode(path).decode(errors="replace")  # JSON cannot hold other bytes
-    return Video(path=path, sha256=media.sha256, duration_s=media.duration_s)
-
-
 def voice_over(
     media: Media,
     ingested: Ingested,
@@ -137,17 +128,9 @@ def voice_over(
         write_part(outputs.part(line.id), spoken.sound)
         lines.append(spoken.line)
     with step("Mixing"):
-        models = {name: hub.version(name) for name in ("kokoro", "voices", *ingested.models)}
-        models |= {prosody_model.NAME: model.version} if model else {}
-        plan = Plan(
-            video=reference(media, folder),
-            lang=ingested.language.code,
-            gestures=gestures is not None,
-            gain_db=match_gain_db(media, ingested.speech, [outputs.part(x.id) for x in lines]),
-            models=models | (watching_models() if gestures else {}),
-            lines=tuple(lines),
-            strokes=gestures.strokes if gestures else (),
-        )
-        shown = gestures or Gestures.none(media.duration_s)
-        assemble(media, plan, shown, ingested.speech, outputs, background)
+        models = ingested.models | ({prosody_model.NAME: model.version} if model else {})
+        models |= watching_models() if gestures else {}
+        lang, speech = ingested.language.code, ingested.speech
+        plan = make_plan(media, lang, speech, lines, gestures, models, outputs, folder)
+        assemble(media, plan, gestures, speech, outputs, background)
     return plan

@@ -1,7 +1,8 @@
 """From the script's sentences to lines with their slots, each of which can be spoken alone."""
 
+import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from itertools import accumulate
 
 import numpy as np
@@ -31,6 +32,10 @@ class ScriptLine:
     cue: Span
     slot: Slot
     timbre: np.ndarray = field(compare=False)  # the embedding of the speaker whom the voice is for
+
+    @property
+    def seed(self) -> int:
+        return zlib.crc32(" ".join(token.phonemes for token in self.tokens).encode())
 
 
 @dataclass(frozen=True)
@@ -67,11 +72,12 @@ def cut_lines(
         ScriptLine(
             f"{number:04}",
             piece.tokens,
-            piece.due_s,
+            tuple(map(float, piece.due_s)),
             piece.speaker,
             voice,
             Span(start_s=round(piece.due_s[0], 3), end_s=round(piece.end_s, 3)),
-            slot,
+            # NumPy's floats round otherwise than Python's, which a stored line comes back with.
+            Slot(*map(float, astuple(slot))),
             stock_voices()[voice.name].embedding if timbre is None else timbre,
         )
         for number, (piece, slot) in enumerate(zip(pieces, slots, strict=True), start=1)

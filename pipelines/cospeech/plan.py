@@ -3,10 +3,15 @@
 Times are seconds from the video's first frame.
 """
 
+import os
 import re
-from typing import Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
+
+if TYPE_CHECKING:
+    from cospeech.media.probe import Media
 
 CONTOUR_STEP_S = 0.025
 
@@ -85,6 +90,17 @@ class Video(Record):
     path: str  # relative to the plan's folder
     sha256: str
     duration_s: float
+
+    @classmethod
+    def of(cls, media: Media, folder: Path) -> Self:
+        path = reference(media.path, folder)
+        return cls(path=path, sha256=media.sha256, duration_s=media.duration_s)
+
+
+def reference(video: Path, folder: Path) -> str:
+    """How a file in ``folder`` names the video."""
+    path = os.path.relpath(video.resolve(), folder.resolve())
+    return os.fsencode(path).decode(errors="replace")  # JSON cannot hold other bytes
 
 
 class Plan(Record):

@@ -11,7 +11,7 @@ from cospeech.analysis.preview import Spool, write_preview
 from cospeech.analysis.record import Analysis, Apex, label_lines
 from cospeech.analysis.word_times import TimedLine, time_script
 from cospeech.corpus import compress
-from cospeech.dubbing import reference, start_pose, watch, watching_models
+from cospeech.dubbing import start_pose, watch, watching_models
 from cospeech.errors import MediaError, OutputError
 from cospeech.gestures import Gestures
 from cospeech.media.probe import probe
@@ -60,7 +60,7 @@ def analyze(video: Path, script: Path | None, output: Path, preview: bool = Fals
         else:
             gestures = watch(media)
         script_sha256 = file_sha256(script) if script else None
-        analysis = describe(reference(media, output.parent), script_sha256, gestures, lines)
+        analysis = describe(Video.of(media, output.parent), script_sha256, gestures, lines)
         draft.json.write_text(analysis.model_dump_json() + "\n", encoding="utf-8")
         tables.write_frames(draft.frames, analysis)
         tables.write_strokes(draft.strokes, analysis)

@@ -28,16 +28,20 @@ Measured = tuple[Verdict, int, dict[str, str]]
 
 def promote(name: str, folder: Path, model: str = SPEECH) -> Contest:
     """Makes the version the champion, if the verdict is that it passed."""
+    contest = compare(name, folder, model)
+    if contest.verdict.passed:
+        crown(contest.candidate, contest.champion)
+    return contest
+
+
+def compare(name: str, folder: Path, model: str) -> Contest:
     candidate = names.lookup(name, model)
     holder = champion(candidate.model)
     if holder and holder.number == candidate.number:
         raise OptionError(f"{candidate} is the champion already. Choose another version.")
     measure = _predict if candidate.model == LM else _dub
     measured = measure(names.weights(candidate), names.weights(holder) if holder else None, folder)
-    contest = Contest(candidate, holder, *measured)
-    if contest.verdict.passed:
-        crown(candidate, holder)
-    return contest
+    return Contest(candidate, holder, *measured)
 
 
 def _dub(candidate: Path, holder: Path | None, folder: Path) -> Measured:

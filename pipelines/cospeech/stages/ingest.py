@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from cospeech import prosody_model
+from cospeech import hub, prosody_model
 from cospeech.checking import check, language_of, no_speech
 from cospeech.errors import MediaError, OptionError
 from cospeech.hearing.speech import find_speech
@@ -22,14 +22,14 @@ class Ingested:
     language: Language
     speech: tuple[Span, ...]  # where the original has any
     lines: tuple[ScriptLine, ...]
-    models: tuple[str, ...]  # those that it used
+    models: dict[str, str]  # the versions of the pretrained ones that it used
     model: ProsodyModel | None  # the one to speak with
 
 
 def ingest(media: Media, options: Options) -> Ingested:
     script, spoken = check(media, options)
     speech = find_speech(media.path) if media.has_audio else ()
-    models = ["vad"] if media.has_audio else []
+    models = ["kokoro", "voices", *(["vad"] if media.has_audio else [])]
     if not script or not spoken:
         script, heard = _transcribe(media, speech, spoken)
         spoken = spoken or language_of(heard, options.voice)
@@ -42,7 +42,7 @@ def ingest(media: Media, options: Options) -> Ingested:
     sentences = to_sentences(script, speech, media.duration_s)
     lines = cut_lines(sentences, spoken, voice, media.duration_s, timbre)
     model = prosody_model.load(options.model) if options.gestures else None
-    return Ingested(spoken, speech, lines, tuple(models), model)
+    return Ingested(spoken, speech, lines, {name: hub.version(name) for name in models}, model)
 
 
 def _transcribe(

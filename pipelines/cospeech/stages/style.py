@@ -1,7 +1,5 @@
 """The style stage: one line's style tokens, from its speaker and their motion in its slot."""
 
-import zlib
-
 import torch
 
 from cospeech.device import device
@@ -20,13 +18,12 @@ def style(line: ScriptLine, gestures: Gestures, model: ProsodyModel) -> Style | 
     first, stop = gestures.times_s.searchsorted([slot.start_s, slot.end_s])
     if not gestures.labels[first:stop].any():
         return None
-    seed = zlib.crc32(" ".join(token.phonemes for token in line.tokens).encode())
     motion = motion_of(gestures, slot.start_s, slot.end_s, model.network.shape.motion == "crops")
     styled = model.network.style(
         torch.tensor(line.timbre[None], dtype=torch.float32, device=device()),
         Motion(*(column[None].to(device()) for column in motion)),
         torch.ones(1, len(motion.frames), dtype=torch.bool, device=device()),
-        [seed],
+        [line.seed],
     )
     return Style(
         {kind: tokens[0].cpu().numpy() for kind, tokens in styled.tokens.items()},
@@ -34,5 +31,5 @@ def style(line: ScriptLine, gestures: Gestures, model: ProsodyModel) -> Style | 
         model,
         gestures,
         slot,
-        seed,
+        line.seed,
     )
