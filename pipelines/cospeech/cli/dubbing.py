@@ -1,15 +1,27 @@
 """The verbs that make dubs."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from cospeech.outputs import Outputs
+    from cospeech.plan import Plan
 
 NOTES_SHOWN = 10
 
 app = typer.Typer()
 
+ScriptOption = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="SRT, WebVTT, ASS or plain text. Default: transcribe."),
+]
+GesturesOption = Annotated[str, Option(metavar="on|off", help="off gives a neutral reading.")]
+BackgroundOption = Annotated[
+    Path | None, Option(metavar="FILE", help="Music and effects to put under the dub.")
+]
 VoiceOption = Annotated[
     str | None,
     Option(
@@ -34,17 +46,12 @@ ModelOption = Annotated[
 @app.command()
 def dub(
     video: Annotated[Path, Argument(metavar="VIDEO", help="A video of someone talking.")],
-    script: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="SRT, WebVTT, ASS or plain text. Default: transcribe."),
-    ] = None,
+    script: ScriptOption = None,
     voice: VoiceOption = None,
     lang: LangOption = None,
-    gestures: Annotated[str, Option(metavar="on|off", help="off gives a neutral reading.")] = "on",
+    gestures: GesturesOption = "on",
     model: ModelOption = None,
-    background: Annotated[
-        Path | None, Option(metavar="FILE", help="Music and effects to put under the dub.")
-    ] = None,
+    background: BackgroundOption = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="OUT.mp4", help="Default: VIDEO.dub.mp4, beside it."),
@@ -63,7 +70,11 @@ def dub(
         background=background,
         output=output,
     )
-    lines = done.plan.lines
+    summarise(done.plan, done.outputs)
+
+
+def summarise(plan: Plan, outputs: Outputs) -> None:
+    lines = plan.lines
     notes = [(line, note) for line in lines for note in line.notes]
     # Lost time matters most, and would drown among the lines that merely show no hands.
     notes.sort(key=lambda pair: (pair[1].kind != "past_end", pair[1].kind.startswith("no_")))
@@ -72,11 +83,11 @@ def dub(
     if len(notes) > NOTES_SHOWN:
         typer.echo(f"warning: {len(notes) - NOTES_SHOWN} more are in the report.", err=True)
     accents = sum(word.apex_s is not None for line in lines for word in line.words)
-    followed = f", following {accents} of {len(done.plan.strokes)} strokes" if accents else ""
+    followed = f", following {accents} of {len(plan.strokes)} strokes" if accents else ""
     count = f"{len(lines)} line{'s' * (len(lines) != 1)}"
     typer.echo(f"Spoke {count} as {lines[0].voice.name}{followed}.")
-    typer.echo(f"Video:  {typer.format_filename(done.outputs.video)}")
-    typer.echo(f"Report: {typer.format_filename(done.outputs.report)}")
+    typer.echo(f"Video:  {typer.format_filename(outputs.video)}")
+    typer.echo(f"Report: {typer.format_filename(outputs.report)}")
 
 
 @app.command()

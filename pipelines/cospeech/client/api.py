@@ -2,24 +2,26 @@
 
 import re
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from cospeech import registry, wire
 from cospeech.client import display
+from cospeech.client.batch import Batch, Outcome
 from cospeech.client.connection import Connection, ServerError, printable
 from cospeech.client.deadline import pause, within
 from cospeech.client.download import download
 from cospeech.client.folders import evaluation_set
-from cospeech.client.upload import Form, Reader
+from cospeech.client.orders import find_orders
+from cospeech.client.upload import Form, Reader, text_fields
+from cospeech.client.watch import POLL_S
 from cospeech.errors import OptionError
 from cospeech.options import Options, PathLike
 from cospeech.outputs import Outputs
 
 PAGE_JOBS = 1000
-POLL_S = 0.5
 
 
 class Client:
@@ -66,6 +68,32 @@ class Client:
         """Queue a dub, with ``cospeech.dub``'s options. Calls with one ``key`` make one job."""
         options = Options.parse(script, voice, lang, gestures, model, background)
         return self._post("/v1/jobs", Form.of_dub(Path(video), options), key)
+
+    def batch(
+        self,
+        source: PathLike,
+        script: PathLike | None = None,
+        voice: PathLike | None = None,
+        *,
+        lang: str | None = None,
+        gestures: bool | str = True,
+        model: str | None = None,
+        background: PathLike | None = None,
+        output: PathLike | None = None,
+        wait: bool = False,
+        key: str = "",
+        timeout_s: float | None = None,
+        on_outcome: Callable[[Outcome], None] | None = None,
+    ) -> list[Outcome]:
+        """Do what ``cospeech submit`` does with a video, a folder or a manifest.
+
+        A video that fails has an ``error`` in its outcome, and stops no other.
+        """
+        options = Options.parse(script, voice, lang, gestures, model, background)
+        text_fields(options)  # a fault that all the videos share is told once
+        orders = find_orders(Path(source), options, None if output is None else Path(output))
+        with within(timeout_s):
+            return Batch(self, wait, key, on_outcome or (lambda _: None)).run(orders)
 
     def job(self, job: wire.Job | str) -> wire.Job:
         return self._connection.ask(wire.Job, "GET", _route(job))

@@ -46,10 +46,17 @@ def _text(path: Path) -> str:
         raise ScriptError(f"{cause}. Give the path of a readable file.") from None
     if len(content) > MAX_BYTES:
         raise ScriptError("it is over 5 MB. Check that it is the script, or split it.")
+    if (text := decode(content)) is None:
+        raise ScriptError(f"it is not text in a known encoding. {REMEDY}")
+    return text
+
+
+def decode(content: bytes) -> str | None:
+    """A user's file as text with nothing invisible in it, or None if it is not text."""
     match = from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
     text = str(match).rstrip("\0")
     if match is None or BINARY.search(text):
-        raise ScriptError(f"it is not text in a known encoding. {REMEDY}")
+        return None
     return unicodedata.normalize("NFC", INVISIBLE.sub("", text))
 
 
