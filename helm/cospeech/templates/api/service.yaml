@@ -1,0 +1,1 @@
+{{- include "cospeech.service" (merge (dict "root" . "component" "api") .Values.api.service) }}

@@ -1,0 +1,1 @@
+{{- include "cospeech.job" (dict "root" . "component" "topics" "command" (list "cospeech-server" "topics")) }}
