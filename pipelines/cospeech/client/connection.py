@@ -20,7 +20,7 @@ FIRST_CONTACT_S = 8  # a server that has never answered is more likely a mistype
 MAX_PAUSE_S = 10
 TIMEOUT = httpx2.Timeout(120, connect=5)
 BUSY = (429, 502, 503, 504)
-FAULT, FAULT_ATTEMPTS = 500, 3  # it may be this request's own, so it is not waited out
+FAULTS, FAULT_ATTEMPTS = (408, 500), 3  # these may be the request's own, so are not waited out
 BROKEN = (
     httpx2.NetworkError,
     httpx2.TimeoutException,
@@ -96,7 +96,8 @@ class Connection:
             except ServerError as error:
                 failure = error
                 busy = error.status in BUSY and not (queues and error.status == 429)
-                passing = not once and (busy or (error.status == FAULT and number < FAULT_ATTEMPTS))
+                fault = error.status in FAULTS and number < FAULT_ATTEMPTS
+                passing = not once and (busy or fault)
             failure.repeated = number > 1
             since_s = since_s or time.monotonic()
             limit_s = self.patience_s if self.answered else min(self.patience_s, FIRST_CONTACT_S)

@@ -1,8 +1,6 @@
 """Following many jobs in a few requests."""
 
 import time
-from collections.abc import Iterator
-from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from cospeech import wire
@@ -37,7 +35,8 @@ class Watch:
     def look(self, whole_queue: bool = False) -> list[tuple[str, wire.Job | ServerError]]:
         """The jobs that have ended or vanished since the last look."""
         start_s = time.monotonic()
-        queued = {job.id: job for job in self._queued(whole_queue)}
+        listed = whole_queue or len(self.jobs) > FEW
+        queued = {job.id: job for job in self.client.jobs("queued")} if listed else {}
         running = {job.id: job for job in self.client.jobs("running")}
         active = queued | running
         ended: list[tuple[str, wire.Job | ServerError]] = []
@@ -59,14 +58,6 @@ class Watch:
         self.active, self.running = len(active), running
         self.next_s = now_s + min(MAX_POLL_S, max(POLL_S, REST * (now_s - start_s)))
         return ended
-
-    def _queued(self, whole_queue: bool) -> Iterator[wire.Job]:
-        if whole_queue:
-            return self.client.jobs("queued")
-        if len(self.jobs) <= FEW:
-            return iter(())
-        oldest = min(job.created_at for job in self.jobs.values())
-        return takewhile(lambda job: job.created_at >= oldest, self.client.jobs("queued"))
 
     def _ask(self, name: str) -> wire.Job | ServerError:
         try:
