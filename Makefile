@@ -3,8 +3,9 @@
 BIN := .venv/bin
 UV := sh infra/uv.sh
 INSTALL := $(UV) pip install --python .venv --constraints constraints.txt --compile-bytecode --editable
+STACK := PYTHONPATH=infra $(BIN)/python -m stack
 
-.PHONY: install demo test bench weights lock libraries voices
+.PHONY: install demo stack-install stack stack-down test bench weights lock libraries voices
 .DELETE_ON_ERROR:
 # All targets install into one environment.
 .NOTPARALLEL:
@@ -17,8 +18,18 @@ demo: install voices
 	$(BIN)/cospeech dub demo/talk.mp4 --script demo/talk.srt -o demo/dub.mp4
 	@echo "Open demo/dub.html in a browser."
 
-test: install .venv/.test voices
+# See docs/stack.md.
+stack-install: install .venv/.stack voices
+	$(STACK) install
 	$(BIN)/cospeech models pull
+
+stack: stack-install
+	@$(STACK) up
+
+stack-down:
+	@test ! -d .stack/config || $(STACK) down
+
+test: install .venv/.test stack-install
 	$(BIN)/cospeech models pull mos wav2vec2 bert
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -58,6 +69,10 @@ voices: install
 
 .venv/.base: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	$(INSTALL) .
+	@touch $@
+
+.venv/.stack: .venv/.base
+	$(INSTALL) ".[stack]"
 	@touch $@
 
 .venv/.test: .venv/.base
