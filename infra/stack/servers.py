@@ -86,7 +86,7 @@ def _mlflow(place: Place) -> Program:
             sys.executable,
             "-m",
             "stack.registry",
-            place.folder / "data/mlflow",
+            place.short / "data/mlflow",
             place.port("mlflow"),
         ),
         ready=answers(search, authorization),

@@ -21,6 +21,7 @@ _MARK = "STACK_OF_COSPEECH"
 _MAIN = """
 [supervisord]
 directory = %(here)s/..
+childlogdir = %(here)s/../logs
 logfile = %(here)s/../logs/supervisord.log
 pidfile = %(here)s/supervisord.pid
 umask = 077
@@ -60,7 +61,8 @@ class Supervisor:
             # The script holds the secrets, which are thus on no command line.
             self._place.write(f"config/{program.name}.sh", program.script())
             config += _PROGRAM.format(program=program, lasting=program.ready is not None)
-        file = self._place.write("config/supervisord.conf", config)
+        self._place.write("config/supervisord.conf", config)
+        file = self._place.short / "config/supervisord.conf"  # it could not read a % in the path
         started = subprocess.run(
             [SCRIPTS / "supervisord", "--configuration", file],
             env={**variables, _MARK: str(self._place.folder)},
