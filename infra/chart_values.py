@@ -34,7 +34,7 @@ def _closed(properties: Schema, required: bool = True) -> Schema:
 
 _QUANTITY = {"type": "string", "pattern": r"^\d+(\.\d+)?([MGT]i?)$"}
 _CORES = {"type": ["string", "number"], "pattern": r"^\d+(m|\.\d+)?$", "exclusiveMinimum": 0}
-_AMOUNTS = _closed({"cpu": _CORES, "memory": _QUANTITY, "ephemeral-storage": _QUANTITY}, False)
+_AMOUNTS = {"$ref": "#/$defs/amounts"}
 _FUSIONS = ["moe", "hierarchical", "speech", "video", "cross-attention", "concatenation"]
 
 # What a comment after a value can name. It can also be a piece of schema itself.
@@ -46,7 +46,8 @@ KINDS: dict[str, Schema] = {
     "labels": {"type": "object", "additionalProperties": {"type": "string"}},
     "objects": {"type": "array", "items": {"type": "object"}},
     "quantity": _QUANTITY,
-    "resources": _closed({"requests": _AMOUNTS, "limits": _AMOUNTS}),
+    "amounts": _closed({"cpu": _CORES, "memory": _QUANTITY, "ephemeral-storage": _QUANTITY}, False),
+    "resources": _closed(dict.fromkeys(("requests", "limits"), _AMOUNTS)),
     "training-options": _closed(
         {
             "preset": {"enum": ["small", "paper"]},
@@ -110,15 +111,17 @@ def schema(values: list[Value]) -> str:
 
 
 def _rows(values: list[Value], prefix: str = "") -> Iterator[str]:
-    """A described group is one row. A value with no description has a row if it stands alone."""
+    """A group that has a description is one row."""
     for value in values:
         if value.parts and not value.meaning:
             yield from _rows(value.parts, f"{prefix}{value.name}.")
             continue
-        default = yaml.safe_dump([value.default], default_flow_style=True, sort_keys=False)
+        listed = yaml.safe_dump(
+            [value.default], default_flow_style=True, sort_keys=False, width=999
+        )
         choices = ", ".join(f"`{one}`" for one in (value.schema or {}).get("enum", ()))
         meaning = (value.meaning or "As above.") + (f" One of {choices}." if choices else "")
-        yield f"| `{prefix}{value.name}` | `{' '.join(default.split())[1:-1]}` | {meaning} |\n"
+        yield f"| `{prefix}{value.name}` | `{listed.strip()[1:-1]}` | {meaning} |\n"
 
 
 def generated() -> dict[Path, str]:

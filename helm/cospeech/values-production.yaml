@@ -12,7 +12,7 @@ stages:
   tokenize: {maxReplicas: 4}
   score: {maxReplicas: 4}
   style: {maxReplicas: 4, gpus: 0.25}
-  speak: {minReplicas: 2, maxReplicas: 12, gpus: 0.25}
+  speak: {minReplicas: 2, maxReplicas: 12, batch: 2, gpus: 0.25}
 ray:
   head:
     resources:

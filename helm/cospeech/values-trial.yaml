@@ -1,4 +1,4 @@
-# A trial on one node with 8 cores, 16 GB and no GPU, with its own Prometheus and Grafana.
+# A trial on one node with 6 cores, 16 GB and no GPU, with its own Prometheus and Grafana.
 api:
   replicas: 1
 stages:
@@ -8,7 +8,11 @@ stages:
   style: {maxReplicas: 1}
   speak: {maxReplicas: 2}
 ray:
-  cpuWorkers: {maxPods: 1, cpus: 5, memory: 6Gi}
+  # Low requests leave room for the second Ray that an upgrade starts beside the first.
+  head:
+    resources:
+      requests: {cpu: 250m, memory: 1Gi}
+  cpuWorkers: {maxPods: 1, cpus: 5, memory: 6Gi, requests: {cpu: 1, memory: 2Gi}}
 s3:
   bundled:
     storage: {size: 20Gi}

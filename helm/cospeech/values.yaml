@@ -37,7 +37,7 @@ limits:
   maxBytes: 51000000000 # count
   # The most unfinished jobs, for such a token.
   maxQueued: 10000 # count
-  # How many of one token's jobs run at once.
+  # How many of one token's short videos run at once, and how many of its long ones.
   maxRunning: 16 # count
   # How long a job and its media stay after it ends.
   keepDays: 30 # positive
@@ -98,19 +98,19 @@ stages:
     maxReplicas: 4 # count
     # Waiting messages that earn one replica.
     lagPerReplica: 2 # positive
-    # Messages that a replica takes at once.
+    # Messages that a replica works on at once.
     batch: 1 # count
-    # Cores that Ray sets aside for a replica. Rounded up, they are also its threads.
+    # Cores that Ray sets aside for a replica. It has a thread for each whole one, and at least one.
     cpus: 1 # positive
   # As `pose`.
-  tokenize: {minReplicas: 1, maxReplicas: 2, lagPerReplica: 8, batch: 4, cpus: 0.25}
+  tokenize: {minReplicas: 1, maxReplicas: 2, lagPerReplica: 8, batch: 1, cpus: 0.25}
   # As `pose`.
-  score: {minReplicas: 1, maxReplicas: 2, lagPerReplica: 8, batch: 4, cpus: 0.25}
+  score: {minReplicas: 1, maxReplicas: 2, lagPerReplica: 8, batch: 1, cpus: 0.25}
   style:
     minReplicas: 1
     maxReplicas: 2
     lagPerReplica: 8
-    batch: 4
+    batch: 1
     cpus: 0.5
     # A replica's share of one GPU.
     gpus: 0 # {type: number, minimum: 0, maximum: 1}
@@ -136,16 +136,19 @@ ray:
     minPods: 1 # count
     # The most pods that Ray's autoscaler may ask for.
     maxPods: 3 # count
-    # A pod's cores, as both request and limit.
+    # A pod's limit in cores, which Ray shares among replicas.
     cpus: 4 # count
-    # Its memory, likewise.
+    # Its limit in memory.
     memory: 8Gi # quantity
+    # Its requests, if less than its limits.
+    requests: {} # amounts
   gpuWorkers:
     # This group exists only if a stage has `gpus`. Each pod has one GPU.
     minPods: 0 # {minimum: 0}
     maxPods: 2
     cpus: 4
     memory: 16Gi
+    requests: {}
     # For every pod with a GPU, training's too.
     nodeSelector: {kubernetes.io/arch: amd64} # labels
     # For the same pods.

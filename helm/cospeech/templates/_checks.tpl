@@ -62,6 +62,26 @@ ray.gpuWorkers.minPods is set, but neither stages.style.gpus nor stages.speak.gp
 {{- end }}
 {{- end }}
 
+{{/* Kubernetes checks this for other pods, but does not see Ray's until KubeRay makes them. */}}
+{{- define "cospeech.check.requests" }}
+{{- range $group, $own := .Values.ray }}
+{{- $resources := $own.resources | default (dict "requests" $own.requests "limits" (dict "cpu" $own.cpus "memory" $own.memory)) }}
+{{- range $name, $request := $resources.requests }}
+{{- $limit := get $resources.limits $name | default $request }}
+{{- if gt (include "cospeech.amount" $request | float64) (include "cospeech.amount" $limit | float64) }}
+ray.{{ $group }} requests {{ $request }} of {{ $name }}, which is over its limit of {{ $limit }}.
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* A quantity as a plain number. */}}
+{{- define "cospeech.amount" -}}
+{{- $units := dict "" 1 "m" 1e-3 "M" 1e6 "G" 1e9 "T" 1e12 "Mi" 0x100000 "Gi" 0x40000000 "Ti" 0x10000000000 }}
+{{- $unit := regexFind "[A-Za-z]*$" (toString .) }}
+{{- mulf (toString . | trimSuffix $unit) (get $units $unit) }}
+{{- end }}
+
 {{- define "cospeech.check.servers" }}
 {{- range $server, $address := dict "kafka" "servers" "s3" "url" "postgresql" "url" "redis" "url" "mlflow" "url" }}
 {{- $external := (get $.Values $server).external }}

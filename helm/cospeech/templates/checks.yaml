@@ -1,5 +1,5 @@
 {{- $faults := "" }}
-{{- range list "release" "stages" "workers" "servers" "training" }}
+{{- range list "release" "stages" "workers" "requests" "servers" "training" }}
 {{- $faults = include (print "cospeech.check." .) $ | print $faults }}
 {{- end }}
 {{- if $faults }}

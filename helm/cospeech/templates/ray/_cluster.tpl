@@ -40,7 +40,7 @@ rayStartParams: {num-cpus: "0", dashboard-host: 0.0.0.0}
 template: {{- include "cospeech.ray.pod" (set . "annotations" $staying) | nindent 2 }}
 {{- end }}
 
-{{/* It takes a map of root, component, gpu, cpus, memory, minPods and maxPods. */}}
+{{/* It takes a map of root, component, gpu, cpus, memory, minPods, maxPods and perhaps requests. */}}
 {{- define "cospeech.ray.workers" -}}
 {{- $size := dict "cpu" .cpus "memory" .memory }}
 {{- if .gpu }}
@@ -51,5 +51,5 @@ replicas: {{ toJson .minPods }}
 minReplicas: {{ toJson .minPods }}
 maxReplicas: {{ toJson .maxPods }}
 rayStartParams: {}
-template: {{- include "cospeech.ray.pod" (merge . (dict "models" true "resources" (dict "requests" $size "limits" $size))) | nindent 2 }}
+template: {{- include "cospeech.ray.pod" (merge . (dict "models" true "resources" (dict "requests" (merge dict (.requests | default dict) $size) "limits" $size))) | nindent 2 }}
 {{- end }}

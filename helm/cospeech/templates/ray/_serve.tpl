@@ -11,7 +11,6 @@ applications:
       {{- range $key, $value := $stage }}
       {{ snakecase $key }}: {{ toJson $value }}
       {{- end }}
-      threads: {{ ceil $stage.cpus }}
       upscale_delay_s: {{ toJson $.Values.scaling.upSeconds }}
       downscale_delay_s: {{ toJson $.Values.scaling.downSeconds }}
       drain_s: {{ toJson $.Values.drainSeconds }}

@@ -4,9 +4,6 @@ env:
   PASSWORD: {{ include "cospeech.secret" (list . "kafka-password") }}
   LOG_DIR: /tmp/logs
   KAFKA_HEAP_OPTS: -XX:MaxRAMPercentage=50
-  # The default ones rotate a log of garbage collections, and open a port for JMX.
-  KAFKA_GC_LOG_OPTS: -Xlog:disable
-  KAFKA_JMX_OPTS: -Dcom.sun.management.jmxremote=false
   PROPERTIES: |
     process.roles=broker,controller
     node.id=1

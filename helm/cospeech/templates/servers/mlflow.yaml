@@ -2,7 +2,9 @@
 {{- $port := include "cospeech.port" "mlflow" }}
 env:
   MLFLOW_DISABLE_TELEMETRY: "true"
-  # These would start a dozen processes for features that cospeech does not use.
+  # Or it would fetch a list of language models.
+  MLFLOW_MODEL_CATALOG_URI: ""
+  # Its jobs need more processes, for features that cospeech does not use.
   MLFLOW_SERVER_ENABLE_JOB_EXECUTION: "false"
   MLFLOW_SERVER_ALLOWED_HOSTS: {{ include "cospeech.address" (list . "mlflow") }},localhost:*,127.0.0.1:*
 container:
