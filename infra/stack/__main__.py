@@ -28,8 +28,12 @@ def up() -> None:
     except (tomllib.TOMLDecodeError, ValidationError) as error:
         cause = " ".join(str(error).split("\n")[:3])
         raise OptionError(f"{_CHOICES} is faulty ({cause}). See docs/stack.md.") from None
+    stages = _sized()
+    for stage, arguments in choices.stages.items():
+        stages[stage] = stages.get(stage, {}) | arguments
+    stack = Stack(HOME, choices.settings, stages)
     print("Starting the stack.", flush=True)
-    stack = Stack(HOME, choices.settings, choices.stages).up()
+    stack.up()
     folder = os.path.relpath(HOME)
     print(f"The API is at {stack.url('api')}. To use it:  . {folder}/env")
     for title, name in (("Prometheus", "prometheus"), ("MLflow", "mlflow")):
@@ -40,6 +44,16 @@ def up() -> None:
 
 def down() -> None:
     Stack(HOME).down()
+
+
+def _sized() -> dict[str, dict[str, int | float]]:
+    """Each of the two costly stages may grow until it fills the machine."""
+    cores = os.process_cpu_count() or 1
+    replicas = min(cores, 4)
+    return {
+        "pose": {"max_replicas": replicas},
+        "speak": {"max_replicas": replicas, "threads": cores // replicas},
+    }
 
 
 def main() -> None:
