@@ -21,9 +21,10 @@ def data():
 
 @pytest.fixture(scope="session", autouse=True)
 def own_servers(tmp_path_factory):
-    """No test reaches the Ray or the registry of whoever runs it."""
+    """No test reaches the Ray, the cluster or the registry of whoever runs it."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("RAY_ADDRESS", "MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI"):
+        registry = ("MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI")
+        for name in ("RAY_ADDRESS", "COSPEECH_URL", "COSPEECH_TOKEN", *registry):
             patch.delenv(name, raising=False)
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
         yield

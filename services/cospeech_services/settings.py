@@ -40,6 +40,7 @@ class Settings(BaseSettings):
     max_queued: PositiveInt = 10_000
     keep_days: PositiveFloat = 30  # after a job ends
 
+    max_running: PositiveInt = 16  # of one token's jobs in each lane; the rest stay queued
     window: PositiveInt = 4  # of one job's pieces in a stage's topic at once
     long_s: PositiveFloat = 300  # a longer video takes the long lanes
     lease_s: PositiveFloat = 30  # without a heartbeat, before a piece is given to another

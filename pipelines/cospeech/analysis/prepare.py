@@ -12,7 +12,7 @@ from typing import Any
 
 import regex
 
-from cospeech import examples, gesture_lm
+from cospeech import examples, gesture_lm, plan
 from cospeech.analysis.record import Analysis
 from cospeech.analysis.run import describe
 from cospeech.analysis.sources import Item, Source, find_sources, pictureless
@@ -21,7 +21,6 @@ from cospeech.corpus import METADATA, CorpusError, Utterance, Video, write_corpu
 from cospeech.dataset import SUMMARY, Entry
 from cospeech.errors import MediaError
 from cospeech.gesture_lm.training import BODY_CORPUS
-from cospeech.plan import Video
 from cospeech.progress import track
 from cospeech.stages.score import score
 from cospeech.staging import check_is_file, staged_files
@@ -82,7 +81,7 @@ def prepare(folder: Path, dataset: Path) -> Prepared:
 def _add(item: Item, workshop: Workshop, stage: Path, done: Prepared) -> None:
     source, words = item.source, workshop.words(item)
     media = pictureless(source.path, item.sha256, words.duration_s)
-    video = Video.of(media, workshop.dataset / ANALYSES)
+    video = plan.Video.of(media, workshop.dataset / ANALYSES)
     gestures = score(workshop.gestures(item), gesture_lm.load())
     analysis = describe(video, item.script_sha256, gestures, words.lines, source.tracker)
     (stage / ANALYSES / f"{item.name}.json").write_text(analysis.model_dump_json() + "\n", "utf-8")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from cospeech.gestures import SPEED_STEP_S, Gestures
+from cospeech.gestures import SPEED_STEP_S, Gestures, step_count
 from cospeech.plan import Stroke
 
 ROW_S = 10
@@ -24,20 +24,27 @@ _STEPS = round(ROW_S / SPEED_STEP_S)
 _STROKES = TypeAdapter(tuple[Stroke, ...])
 
 
+def part_count(duration_s: float) -> int:
+    return -(-step_count(duration_s) // _STEPS)
+
+
 def to_rows(gestures: Gestures) -> list[Row]:
     """Each field is zlib's bytes: Feast's arrays hold no shape, no float16 and no checksum."""
-    parts = -(-len(gestures.speed) // _STEPS)
-    seams_s = ROW_S * np.arange(1, parts)
-    frames = _slices(gestures.times_s.searchsorted(seams_s))
-    strokes = _slices(np.searchsorted([stroke.apex_s for stroke in gestures.strokes], seams_s))
-    steps = _slices(_STEPS * np.arange(1, parts))
+    strokes = stroke_parts(gestures)
+    frames = _slices(gestures.times_s.searchsorted(_seams_s(gestures)))
+    steps = _slices(_STEPS * np.arange(1, len(strokes)))
     return [
-        {"part": part, "parts": parts}
+        {"part": part, "parts": len(strokes), "strokes": strokes[part]}
         | {name: _pack(getattr(gestures, name), frames[part]) for name in BY_FRAME}
         | {name: _pack(getattr(gestures, name), steps[part]) for name in BY_STEP}
-        | {"strokes": zlib.compress(_STROKES.dump_json(gestures.strokes[strokes[part]]))}
-        for part in range(parts)
+        for part in range(len(strokes))
     ]
+
+
+def stroke_parts(gestures: Gestures) -> list[bytes]:
+    """Each row's ``strokes``."""
+    seams = np.searchsorted([stroke.apex_s for stroke in gestures.strokes], _seams_s(gestures))
+    return [zlib.compress(_STROKES.dump_json(gestures.strokes[part])) for part in _slices(seams)]
 
 
 def from_rows(rows: Sequence[Row]) -> Gestures:
@@ -45,6 +52,10 @@ def from_rows(rows: Sequence[Row]) -> Gestures:
     fields: dict[str, Any] = {name: _join(rows, name) for name in (*BY_FRAME, *BY_STEP)}
     strokes = (_STROKES.validate_json(zlib.decompress(row["strokes"])) for row in rows)
     return Gestures(**fields, strokes=tuple(stroke for part in strokes for stroke in part))
+
+
+def _seams_s(gestures: Gestures) -> NDArray[np.integer]:
+    return ROW_S * np.arange(1, -(-len(gestures.speed) // _STEPS))
 
 
 def _slices(seams: NDArray[np.integer]) -> list[slice]:

@@ -14,7 +14,7 @@ import pandas as pd
 from feast.errors import FeastError
 from google.protobuf.message import DecodeError
 
-from cospeech.features import FeatureError, Key, offline
+from cospeech.features import FeatureError, Key, offline, online
 from cospeech.features.rows import Row, from_rows, to_rows
 from cospeech.features.views import (
     LOCAL,
@@ -25,12 +25,10 @@ from cospeech.features.views import (
     entity,
     key_of,
     references,
-    schema,
 )
 from cospeech.gestures import Gestures
 from cospeech.staging import writing
 
-_BATCH_ROWS = 16  # in one request to the online store
 # Dask raises NotImplementedError when it sorts the empty rows that stand for a missing video.
 _DAMAGE = (OSError, ValueError, NotImplementedError, DecodeError, FeastError, zlib.error)
 
@@ -109,20 +107,12 @@ class FeatureStore:
 
     def _write_online(self, view: str, rows: Sequence[Row]) -> None:
         with self._online():
-            for first in range(0, len(rows), _BATCH_ROWS):
-                batch = pd.DataFrame(rows[first : first + _BATCH_ROWS])
-                self._feast.write_to_online_store(view, batch[schema(view).names])
+            online.write(self._feast, view, rows)
 
     def _online_rows(self, key: Key, crops: bool = True) -> list[Row]:
-        rows: list[Row] = []
-        while parts := range(len(rows), rows[0]["parts"] if rows else 1)[:_BATCH_ROWS]:
-            wanted = [key._asdict() | {"part": part} for part in parts]
-            found = self._feast.get_online_features(references(crops), wanted).to_dict()
-            if any(None in column for column in found.values()):
-                return []
-            for at, part in enumerate(parts):
-                rows.append(entity(key, part) | {name: found[name][at] for name in found})
-        return rows
+        first = online.read(self._feast, ["tokens:parts"], key, range(1))
+        parts = range(first[0]["parts"] if first else 0)
+        return online.read(self._feast, references(crops), key, parts)
 
     def _damaged(self, cause: str) -> FeatureError:
         return FeatureError(

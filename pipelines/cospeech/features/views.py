@@ -1,5 +1,6 @@
 """What Feast is told: two feature views, whose entity is one part of one video's features."""
 
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -21,7 +22,7 @@ LOCAL: dict[str, Any] = {
     "entity_key_serialization_version": 3,
 }
 
-VIEWS = {
+VIEWS: dict[str, tuple[str, ...]] = {
     "keypoints": ("joints", "crops"),
     "tokens": (
         "parts",
@@ -47,16 +48,16 @@ _ARROW_TYPES: dict[object, pa.DataType] = {
 }
 
 
-def definitions() -> list[Entity | FeatureView]:
+def definitions(features: Mapping[str, Sequence[str]] = VIEWS) -> list[Entity | FeatureView]:
     entities = [Entity(name=key, value_type=_TYPES[key].to_value_type()) for key in _KEYS]
     views = [
         FeatureView(
             name=view,
             entities=entities,
-            schema=_fields(view),
+            schema=_fields(names),
             source=FileSource(name=view, path=f"{OFFLINE}/{view}", timestamp_field=_TIME),
         )
-        for view in VIEWS
+        for view, names in features.items()
     ]
     return [*entities, *views]
 
@@ -81,9 +82,9 @@ def references(crops: bool = True) -> list[str]:
 
 def schema(view: str) -> pa.Schema:
     """Of the view's Parquet files."""
-    columns = [(field.name, _ARROW_TYPES[field.dtype]) for field in _fields(view)]
+    columns = [(field.name, _ARROW_TYPES[field.dtype]) for field in _fields(VIEWS[view])]
     return pa.schema([*columns, (_TIME, pa.timestamp("us", "UTC"))])
 
 
-def _fields(view: str) -> list[Field]:
-    return [Field(name=name, dtype=_TYPES.get(name, Bytes)) for name in (*_KEYS, *VIEWS[view])]
+def _fields(names: Sequence[str]) -> list[Field]:
+    return [Field(name=name, dtype=_TYPES.get(name, Bytes)) for name in (*_KEYS, *names)]

@@ -11,6 +11,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from cospeech.errors import MediaError
+from cospeech.media.streamed import Streamed
 from cospeech.media.truncation import is_truncated
 
 # Only formats that hold their own data. Playlists (HLS, DASH, concat) name other files and URLs.
@@ -32,7 +33,7 @@ def open_media(path: Path) -> Iterator[InputContainer]:
     try:
         # "file:" keeps a name such as "talk:1.mp4" from being taken for a URL.
         container = av.open(
-            f"file:{path.absolute()}",
+            path.open("rb") if isinstance(path, Streamed) else f"file:{path.absolute()}",
             container_options={"format_whitelist": FORMATS, "protocol_whitelist": "file"},
         )
     except PermissionError as error:

@@ -1,5 +1,6 @@
 """Whether a file is shorter than it says it is. FFmpeg reads such a file without complaint."""
 
+import os
 from pathlib import Path
 
 from av.container import InputContainer
@@ -9,7 +10,8 @@ MATROSKA_SEGMENT = b"\x18\x53\x80\x67"
 
 def is_truncated(path: Path, container: InputContainer) -> bool:
     """A stream that declares no length (MPEG-TS, a live WebM) is whole wherever it ends."""
-    return _declared_bytes(path, container) > path.stat().st_size
+    with path.open("rb") as file:
+        return _declared_bytes(path, container) > file.seek(0, os.SEEK_END)
 
 
 def _declared_bytes(path: Path, container: InputContainer) -> int:

@@ -14,8 +14,9 @@ from cospeech_models.surprisal import hand_surprisal, held_poses, next_poses
 def score(gestures: Gestures, lm: GestureLm) -> Gestures:
     """A stroke is judged by where it takes its hand, given the poses held before it began."""
     began_s, poses = held_poses(gestures.times_s, gestures.body_labels)
-    counts = began_s.searchsorted([stroke.start_s for stroke in gestures.strokes], side="right")
-    expected = next_poses(lm.network, poses.tolist(), counts.tolist())
+    starts_s = [stroke.start_s for stroke in gestures.strokes]
+    counts = began_s.searchsorted(starts_s, side="right").tolist()
+    expected = next_poses(lm.network, poses.tolist(), counts)
     scored = []
     ends: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)  # by held pose and hand
     for stroke, count, probabilities in zip(gestures.strokes, counts, expected, strict=True):

@@ -145,5 +145,5 @@ def _prosody(delivery: Delivery, played: Performance, start_s: float, length_s: 
         phonemes=delivery.reading.phonemes,
         durations_s=(played.frames[1:-1] * FRAME_S).round(3).tolist(),
         pitch_hz=pitch_hz.round().astype(int).tolist(),
-        energy=energy.round(1).tolist(),
+        energy=tuple(energy.round(1).tolist()),
     )

@@ -1,0 +1,89 @@
+"""Submitting a dub."""
+
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
+
+from fastapi import APIRouter, Request, Response
+
+from cospeech import registry
+from cospeech.language.offered import language
+from cospeech.speech.voices import stock_voices
+from cospeech.wire import Job
+from cospeech_services.api.access import CallerIs, ServersAre, refusal
+from cospeech_services.api.form import Part
+from cospeech_services.api.intake import Draft, IdempotencyKey, body_of, file_name, take_in
+
+router = APIRouter(tags=["jobs"])
+
+_FILES = {
+    "video": "The video.",
+    "script": "SRT, WebVTT, ASS or plain text. Without it, the video is transcribed.",
+    "voice": "A recording to match, or as text, a stock voice's name.",
+    "background": "A recording to play under the dub.",
+}
+_TEXTS = {
+    "lang": "The language to be spoken.",
+    "gestures": "on or off.",
+    "model": "A registered version or alias, or none. The default is the champion.",
+}
+_BODY = body_of(
+    {
+        role: {"type": "string", "format": "binary", "description": text}
+        for role, text in _FILES.items()
+    },
+    _TEXTS,
+    ["video"],
+)
+
+
+@router.post("/jobs", status_code=201, responses={200: {"model": Job}}, openapi_extra=_BODY)
+async def submit(
+    servers: ServersAre,
+    caller: CallerIs,
+    request: Request,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Job:
+    return await take_in(servers, caller, "dub", idempotency_key, request, response, _fill)
+
+
+def _fill(draft: Draft, parts: Iterator[Part]) -> None:
+    for part in parts:
+        role = part.name
+        if role in draft.inputs or role in draft.options:
+            raise refusal(422, f"{role!r} was sent twice. Send one job for each video.")
+        if part.filename and role in _FILES:
+            # Windows' paths split at both kinds of slash.
+            draft.store(role, file_name(PureWindowsPath(part.filename).name), part)
+        elif role not in _FILES | _TEXTS:
+            raise refusal(422, f"there is no field {role!r}. Use {', '.join(_FILES | _TEXTS)}.")
+        elif text := part.text():  # forms send their empty fields too
+            draft.options[role] = _option(role, text)
+    if "video" not in draft.inputs:
+        raise refusal(422, "no video was sent. Upload it as the file named video.")
+    draft.name = draft.inputs["video"].name
+
+
+def _option(role: str, text: str) -> str:
+    """Checked now, where it costs nothing. None of them can name a file of the server's."""
+    word = text.lower()
+    match role:
+        case "lang":
+            return language(text).code
+        case "gestures" if word in ("on", "true", "off", "false"):
+            return "on" if word in ("on", "true") else "off"
+        case "gestures":
+            raise refusal(422, f"gestures cannot be {text!r}. Use on or off.")
+        case "voice" if word in stock_voices():
+            return word
+        case "voice":
+            raise refusal(422, f"{text!r} is no stock voice. `cospeech voices` lists the names.")
+        case "model" if word == "none":
+            return word
+        case "model":
+            from cospeech.registry.names import lookup
+
+            if lookup(text, registry.SPEECH).model != registry.SPEECH:
+                raise refusal(422, f"{text} is no version of {registry.SPEECH}.")
+            return text
+    raise refusal(422, f"upload {role} as a file. The API fetches no URLs and opens no paths.")

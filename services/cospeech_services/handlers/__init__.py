@@ -1,0 +1,1 @@
+"""Each stage between its storage: read the inputs, call what ``cospeech dub`` calls, store."""
