@@ -58,7 +58,7 @@ try() {
         for folder in dev/shm tmp var/cache/cospeech; do mount -t tmpfs tmpfs "$root/\$folder"; done
         mount --bind -o ro "$models" "$root/mnt"
         env -i $variables COSPEECH_MODELS=/mnt HF_HUB_OFFLINE=1 \
-            chroot --userspec="$user" "$root" bash -ls <infra/images/trial.sh
+            chroot --userspec="$user" "$root" bash -lc "\$(cat infra/images/trial.sh)" </dev/null
 END
 }
 

@@ -4,7 +4,7 @@ set -eux
 
 test "$(id -u):$(id -g)" = 1000:1000
 test -f ~/ray_bootstrap_config.yaml
-command -v wget serve
+hash wget serve
 pip check
 mlflow --version
 cospeech-server --help >/dev/null
