@@ -1,4 +1,4 @@
-"""The Dockerfile, as far as it can be checked in seconds. `make images-check` builds it."""
+"""The Dockerfile, as far as it can be checked in seconds. infra/images/check.sh builds it."""
 
 import os
 import re

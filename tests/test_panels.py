@@ -23,7 +23,8 @@ def shows(page, title, series, samples, **chosen):
 
 
 def test_the_chart_has_what_the_source_makes():
-    assert {file.name: file.read_text() for file in FOLDER.iterdir()} == texts(), "make dashboards"
+    held = {file.name: file.read_text() for file in FOLDER.iterdir()}
+    assert held == texts(), "run: PYTHONPATH=infra python -m dashboards.files"
 
 
 def test_quality_counts_a_first_job_and_outlasts_a_keeper(tmp_path):

@@ -91,7 +91,7 @@ services:
   # The only container that calls out. It holds no secret.
   models:
     <<: *cospeech
-    command: sh -c "cospeech models pull && cospeech models pull mos wav2vec2"
+    command: sh -c "cospeech models pull && cospeech models pull mos"
     restart: "no"
     networks: [outside]
     environment: [HF_ENDPOINT, PIP_INDEX_URL]

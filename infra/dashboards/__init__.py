@@ -1,1 +1,1 @@
-"""The source of the chart's Grafana dashboards. `make dashboards` writes them."""
+"""The source of the chart's Grafana dashboards."""

@@ -1,4 +1,4 @@
-# The image of every cospeech service. `make images` builds it once for each FLAVOUR.
+# The image of every cospeech service. build.sh builds it once for each FLAVOUR.
 ARG BASE=python:3.14.9-slim-trixie
 
 FROM ${BASE} AS builder

@@ -85,6 +85,12 @@ def test_pods_share_one_model_cache_and_one_node_if_they_must(file, together):
     assert set(users.values()) == {together}
 
 
+@pytest.mark.parametrize(("limit", "threads"), [(3, "3"), ("1500m", "2"), (0.5, "1"), (None, None)])
+def test_a_consumer_has_as_many_threads_as_cores(limit, threads):
+    objects = render(values={"consumers": {"ingest": {"resources": {"limits": {"cpu": limit}}}}})
+    assert environment(pods(objects)["ingest"]).get("OMP_NUM_THREADS") == threads
+
+
 def test_the_cache_is_filled_with_what_a_dub_and_the_gate_need():
     pulled = container(pods(render())["models"])["command"][3:]
     assert set(pulled) == {name for name, model in MODELS.items() if model.dubs} | {"mos"}

@@ -6,5 +6,10 @@ resources: {{ toJson .resources }}
 
 {{- range $stage, $consumer := .Values.consumers }}
 {{- $container := include "cospeech.consumer" (dict "stage" $stage "resources" $consumer.resources) | fromYaml }}
-{{- include "cospeech.deployment" (dict "root" $ "component" $stage "replicas" $consumer.replicas "models" true "container" $container) }}
+{{- /* PyTorch would start a thread for each of the node's cores, and be throttled. */}}
+{{- $env := dict }}
+{{- with ($consumer.resources.limits).cpu }}
+{{- $_ := include "cospeech.amount" . | ceil | int | set $env "OMP_NUM_THREADS" }}
+{{- end }}
+{{- include "cospeech.deployment" (dict "root" $ "component" $stage "replicas" $consumer.replicas "env" $env "models" true "container" $container) }}
 {{- end }}
