@@ -21,7 +21,7 @@ class Broker:
         self._settings = settings
         self.dead = f"{settings.kafka_prefix}.dead"
         password = settings.kafka_password
-        self._config: dict[str, Any] = {
+        self.access: dict[str, Any] = {
             "bootstrap_servers": [server.strip() for server in settings.kafka_servers.split(",")],
             "security_protocol": settings.kafka_protocol,
             "sasl_mechanism": settings.kafka_mechanism,
@@ -60,7 +60,7 @@ class Broker:
         """Returns once the brokers hold them all."""
         with self._producing:
             self._producer = self._producer or KafkaProducer(
-                **self._config,
+                **self.access,
                 allow_auto_create_topics=False,
                 metrics_enabled=False,
                 enable_idempotence=False,  # a repeat is harmless, and a restart then loses no state
@@ -84,7 +84,7 @@ class Broker:
         session_ms = round(1000 * max(6, self._settings.lease_s))  # brokers allow no less
         return KafkaConsumer(
             *self.topics(stage),
-            **self._config,
+            **self.access,
             group_id=self.group(stage),
             enable_auto_commit=False,
             auto_offset_reset="earliest",
@@ -134,7 +134,7 @@ class Broker:
     @contextmanager
     def _administer(self) -> Iterator[KafkaAdminClient]:
         with self._administering:
-            admin = self._admin or KafkaAdminClient(**self._config, request_timeout_ms=_PATIENCE_MS)
+            admin = self._admin or KafkaAdminClient(**self.access, request_timeout_ms=_PATIENCE_MS)
             self._admin = admin
             try:
                 yield admin
