@@ -28,6 +28,7 @@ _PATIENT = {
     "RAY_agent_register_timeout_ms": "600000",
     "RAY_raylet_start_wait_time_s": "600",
     "RAY_worker_register_timeout_seconds": "600",
+    "RAY_worker_niceness": "0",  # or the replicas would get only what other programs leave
 }
 # Ray's timers are set for a large cluster that answers requests in milliseconds.
 _IDLE = {

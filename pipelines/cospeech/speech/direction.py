@@ -36,7 +36,7 @@ def propose(style: Style, reading: Reading) -> Delivery:
     text, changes = _decode(style, reading, slice(None), None)
     lengths_s = text.length_s.numpy() * np.exp(changes[:, DURATION])
     room_s = style.slot.end_s - style.slot.start_s - SLACK_S
-    heard_s = np.append(0, lengths_s.cumsum()) * min(1, room_s / lengths_s.sum())
+    heard_s = np.append(0, lengths_s.cumsum().astype(float)) * min(1, room_s / lengths_s.sum())
     edges_s = spoken_edges_s(reading)
     read_s = np.concatenate(
         [np.unique(edges_s.clip(phrase.start_s, phrase.end_s)) for phrase in reading.phrases]

@@ -1,5 +1,8 @@
 """The connections to PostgreSQL, Kafka, S3 and Redis. Each is made when it is first used."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,6 +31,19 @@ class Servers:
 
     @cached_property
     def features(self) -> Features:
-        from cospeech_services.servers.features import Features
+        with _without("torch"):  # Feast would load it, at 500 MB, for a method that is not used
+            from cospeech_services.servers.features import Features
 
         return Features(self.settings)
+
+
+@contextmanager
+def _without(package: str) -> Iterator[None]:
+    """Unless it is loaded already, it seems not to be installed."""
+    modules: dict[str, object] = vars(sys)["modules"]
+    loaded = modules.setdefault(package, None)
+    try:
+        yield
+    finally:
+        if loaded is None:
+            del modules[package]
