@@ -22,7 +22,9 @@ def same(client, job, local, folder):
     for line in plan.lines:
         one, other = (soundfile.read(made.part(line.id))[0] for made in (ours, local.outputs))
         np.testing.assert_array_equal(one, other)
-    np.testing.assert_array_equal(*(read_sound(made.video, 48_000) for made in (ours, local.outputs)))
+    np.testing.assert_array_equal(
+        *(read_sound(made.video, 48_000) for made in (ours, local.outputs))
+    )
     assert ours.subtitles.read_text() == local.outputs.subtitles.read_text()
     assert ours.report.stat().st_size
 

@@ -6,6 +6,7 @@ from cospeech import wire
 from cospeech.errors import ModelError, OptionError
 from cospeech.registry import names
 from cospeech.registry.champion import champion, crown
+from cospeech.registry.gate import MARGINS
 from cospeech_services.records import Result, Task
 from cospeech_services.servers import Servers
 from cospeech_services.stages import MEASURE
@@ -38,6 +39,7 @@ def _measure(servers: Servers, task: Task, folder: Path) -> wire.Contest:
         contest = compare(task.options["version"], clips, task.options["model"])
     except ModelError as error:
         raise OptionError(str(error)) from error  # the candidate's fault: no attempt will differ
+    measures = {margin: name for name, margin in MARGINS.items()}
     return wire.Contest(
         candidate=str(contest.candidate),
         champion=str(contest.champion) if contest.champion else None,
@@ -46,7 +48,7 @@ def _measure(servers: Servers, task: Task, folder: Path) -> wire.Contest:
         skipped={name: why.replace(f"{clips}/", "") for name, why in contest.skipped.items()},
         comparisons=tuple(
             wire.Comparison(
-                measure=check.margin.title,
+                measure=measures[check.margin],
                 champion=check.champion,
                 candidate=check.candidate,
                 passed=check.passed,
