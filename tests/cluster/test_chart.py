@@ -4,27 +4,28 @@ Only what a pod would have of its own is changed: names and ports, Secrets, and 
 """
 
 import os
+import re
 import socket
 import subprocess
-import time
+import uuid
 from contextlib import ExitStack
 
 import psycopg
 import pytest
-from clips import write_clip
-from dubs import write_srt
-from filming import presenter
 from helm.charts import container, environment, expand, pods, render, serve_config
+from watching import until
 
+import cospeech
 from cospeech.hub import cache_dir
 from cospeech.plan import Plan
 from cospeech_services.servers.bucket import Bucket
-from cospeech_services.settings import Settings
-from stack.paths import SCRIPTS
+from cospeech_services.training import fetch
+from stack.paths import CHECKOUT, SCRIPTS
 from stack.program import answers
 from stack.serve import STAGES
 
 TOKEN = "the-admin-token-of-the-chart-under-test"
+JOBS = ("migrate", "topics", "models")
 SERVICES = ("api", "keeper", "ingest", "assemble", "gate")
 
 
@@ -33,14 +34,16 @@ class Release:
 
     def __init__(self, stack, folder):
         self.stack, self.folder = stack, folder
+        self.name = f"chart{uuid.uuid4().hex[:8]}"  # of its topics, bucket and database
         theirs = stack.environment()
         database = theirs["COSPEECH_DATABASE_URL"]
         with psycopg.connect(database, password=stack.secret("postgresql"), autocommit=True) as one:
-            one.execute("CREATE DATABASE chart")
+            one.execute(f"CREATE DATABASE {self.name}")
+        own_database = f"{database.rpartition('/')[0]}/{self.name}"
         values = {
-            "kafka": {"prefix": "chart", "partitions": 2},
-            "s3": {"bucket": "chart"},
-            "postgresql": self._external("postgresql", f"{database.rpartition('/')[0]}/chart"),
+            "kafka": {"prefix": self.name, "partitions": 1},
+            "s3": {"bucket": self.name},
+            "postgresql": self._external("postgresql", own_database),
             "mlflow": self._external("mlflow", stack.url("mlflow"), user="cospeech"),
             "stages": {stage: {"cpus": 0.1, "maxReplicas": 1} for stage in STAGES},
             "training": {"name": "first", "dataset": "talks", "options": {"epochs": 1}},
@@ -48,7 +51,8 @@ class Release:
         self.objects = render("trial", values=values)
         self.pods = pods(self.objects)
         self.ports = {name: _free_port() for name in ("api", "keeper")}
-        self.inherited = dict.fromkeys(theirs, "")  # a replica gets these from the stack's Ray
+        # A replica would get these from the stack's Ray.
+        self.inherited = {name: "" for name in theirs if re.match("COSPEECH|MLFLOW_TRACKING", name)}
 
     @staticmethod
     def _external(name, url, **more):
@@ -76,8 +80,7 @@ class Release:
         return command
 
     def start(self, name, command=None, **options):
-        image = {"PATH": f"{SCRIPTS}:{os.defpath}", "COSPEECH_CACHE": str(cache_dir())}
-        image |= {"HOME": str(self.folder), "TMPDIR": str(self.folder)}
+        image = _image_variables(self.folder)
         command = command or self.local(name, container(self.pods[name])["command"])
         return subprocess.Popen(command, env=image | self.variables(name), **options)
 
@@ -98,6 +101,14 @@ class Release:
         ]
 
 
+def _image_variables(folder):
+    dockerfile = (CHECKOUT / "infra/images/Dockerfile").read_text().replace("\\\n", "")
+    lines = re.findall(r"^ENV (.*)", dockerfile.rpartition("\nFROM ")[2], re.MULTILINE)
+    pairs = " ".join(lines).replace("=/tmp/", f"={folder}/").split()
+    own = {"PATH": f"{SCRIPTS}:{os.defpath}", "COSPEECH_CACHE": str(cache_dir())}
+    return dict(pair.split("=") for pair in pairs) | own | dict.fromkeys(("HOME", "TMPDIR"), folder)
+
+
 def _free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -108,55 +119,50 @@ def release(stack, tmp_path_factory):
     return Release(stack, tmp_path_factory.mktemp("release"))
 
 
-def test_the_charts_services_dub_a_clip(release, stack, tmp_path):
-    write_clip(tmp_path / "talk.mp4", presenter(2, (1.0,)))
-    write_srt(tmp_path / "talk.srt", [(0.2, 1.8, "The river runs.")])
+def test_the_charts_services_dub_a_clip(release, stack, talk, tmp_path):
     # The head runs the scaling policy, which reads Kafka.
     assert release.variables("serve/head") == release.variables("serve/cpu")
     with ExitStack() as afterwards:
         running = {}
-        for name in (*SERVICES, "migrate", "topics", "models"):  # Kubernetes keeps no order either
+        for name in (*SERVICES, *JOBS):  # Kubernetes keeps no order either
             running[name] = afterwards.enter_context(release.start(name))
             afterwards.callback(running[name].kill)
         afterwards.callback(stack.deploy, stack.serve_config, wait=False)
         both = stack.serve_config["applications"] + release.applications()
         stack.deploy(serve_config(release.objects) | {"applications": both})
-        assert [running[job].wait(300) for job in ("migrate", "topics", "models")] == [0, 0, 0]
-        deadline = time.monotonic() + 300
-        for name in SERVICES:
-            while not release.passes(name, "readinessProbe"):
-                assert running[name].poll() is None and time.monotonic() < deadline, name
-                time.sleep(0.5)
+        assert {name: running[name].wait(300) for name in JOBS} == dict.fromkeys(JOBS, 0)
 
-        access = {"COSPEECH_URL": f"http://127.0.0.1:{release.ports['api']}"}
-        submit = "submit talk.mp4 --script talk.srt --wait --timeout 300 -o dub.mp4"
-        subprocess.run(
-            [SCRIPTS / "cospeech", *submit.split()],
-            env=access | {"COSPEECH_TOKEN": TOKEN},
-            cwd=tmp_path,
-            check=True,
-        )
-        [line] = Plan.model_validate_json((tmp_path / "dub.plan.json").read_bytes()).lines
+        def ready():
+            assert [name for name in SERVICES if running[name].poll() is not None] == []
+            return all(release.passes(name, "readinessProbe") for name in SERVICES)
+
+        until(ready)
+        with cospeech.Client(f"http://127.0.0.1:{release.ports['api']}", TOKEN) as client:
+            job = client.wait(client.submit(*talk), 300)
+            assert job.state == "succeeded", job.error
+            dub = client.fetch(job, tmp_path / "dub.mp4", video=talk.video)
+        [line] = Plan.model_validate_json(dub.plan.read_bytes()).lines
         assert any(word.apex_s == pytest.approx(1.0, abs=0.1) for word in line.words)
-        assert (tmp_path / "dub.mp4").stat().st_size > (tmp_path / "talk.mp4").stat().st_size
+        assert dub.video.stat().st_size > talk.video.stat().st_size
 
         assert all(release.passes(name, "livenessProbe") for name in SERVICES)
         for name in SERVICES:
             running[name].terminate()
         # Uvicorn ends by the signal that it has handled.
-        assert {name: running[name].wait(120) for name in SERVICES} == dict.fromkeys(
-            SERVICES, 0
-        ) | {"api": -15}
+        stopped = dict.fromkeys(SERVICES, 0) | {"api": -15}
+        assert {name: running[name].wait(120) for name in SERVICES} == stopped
 
 
-def test_the_training_job_reads_its_data_set_from_the_bucket(release):
+@pytest.fixture
+def bucket(release, servers):
+    own = Bucket(servers.settings.model_copy(update={"s3_bucket": release.name}))
+    own.create()
+    yield own
+    own.remove("datasets/")
+
+
+def test_the_training_job_gives_cospeech_train_the_data_set_in_the_bucket(release, bucket):
     """Training itself takes a minute and has its own tests, so these data sets are refused."""
-    variables = release.variables("training/head")
-    settings = {name.removeprefix("COSPEECH_").lower(): one for name, one in variables.items()}
-    bucket = Bucket(
-        Settings(**{name: settings[name] for name in settings.keys() & Settings.model_fields})
-    )
-    bucket.create()
     entrypoint = release.objects["RayJob", "dub-train-first"]["spec"]["entrypoint"]
 
     def refusal():
@@ -169,3 +175,13 @@ def test_the_training_job_reads_its_data_set_from_the_bucket(release):
     assert "nothing under datasets/talks/" in refusal()
     bucket.put("datasets/talks/prepared.json", b'{"examples_version": "old"}')
     assert "another version of cospeech prepared" in refusal()
+
+
+def test_a_data_set_is_copied_whole_and_alone(bucket, tmp_path):
+    files = {"prepared.json": b"{}", "body/videos/one talk.txt": "süß".encode()}
+    for name, content in (files | {"empty/": b""}).items():
+        bucket.put(f"datasets/talks/{name}", content)
+    bucket.put("datasets/talks-2/prepared.json", b"another")
+    dataset = fetch(bucket, "talks", tmp_path)
+    copied = (file for file in tmp_path.rglob("*") if file.is_file())
+    assert {str(file.relative_to(dataset)): file.read_bytes() for file in copied} == files
