@@ -11,6 +11,7 @@ from cospeech.errors import CospeechError, OptionError
 from stack.install import install
 from stack.lifecycle import Stack
 from stack.paths import HOME
+from stack.serve import sized
 from stack.servers import USER
 
 _CHOICES = HOME / "stack.toml"
@@ -28,7 +29,7 @@ def up() -> None:
     except (tomllib.TOMLDecodeError, ValidationError) as error:
         cause = " ".join(str(error).split("\n")[:3])
         raise OptionError(f"{_CHOICES} is faulty ({cause}). See docs/stack.md.") from None
-    stages = _sized()
+    stages = sized()
     for stage, arguments in choices.stages.items():
         stages[stage] = stages.get(stage, {}) | arguments
     stack = Stack(HOME, choices.settings, stages)
@@ -44,16 +45,6 @@ def up() -> None:
 
 def down() -> None:
     Stack(HOME).down()
-
-
-def _sized() -> dict[str, dict[str, int | float]]:
-    """Each of the two costly stages may grow until it fills the machine."""
-    cores = os.process_cpu_count() or 1
-    replicas = min(cores, 4)
-    return {
-        "pose": {"max_replicas": replicas},
-        "speak": {"max_replicas": replicas, "threads": cores // replicas},
-    }
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Ray, with the five Serve applications."""
 
+import os
 import sys
 from collections.abc import Mapping
 from multiprocessing.connection import Client
@@ -42,6 +43,16 @@ _IDLE = {
     "RAY_memory_monitor_refresh_ms": "0",  # it would kill replicas for other programs' memory
     "REPORTER_UPDATE_INTERVAL_MS": "60000",
 }
+
+
+def sized() -> dict[str, dict[str, int | float]]:
+    """Each of the two costly stages may grow until it fills the machine."""
+    cores = os.process_cpu_count() or 1
+    replicas = min(cores, 4)
+    return {
+        "pose": {"max_replicas": replicas},
+        "speak": {"max_replicas": replicas, "threads": cores // replicas},
+    }
 
 
 def serve_config(stages: Stages) -> dict[str, Any]:

@@ -67,7 +67,10 @@ def sql(servers, statement, **values):
 
 _TRAP = """
 CREATE OR REPLACE FUNCTION trap() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN PERFORM pg_advisory_xact_lock_shared(7, hashtext(OLD.stage || '.' || OLD.lane) & 65535); RETURN OLD; END $$;
+BEGIN
+    PERFORM pg_advisory_xact_lock_shared(7, hashtext(OLD.stage || '.' || OLD.lane) & 65535);
+    RETURN OLD;
+END $$;
 CREATE OR REPLACE TRIGGER trap BEFORE DELETE ON tasks FOR EACH ROW EXECUTE FUNCTION trap()
 """
 
