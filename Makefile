@@ -35,7 +35,7 @@ test: install .venv/.test stack-install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 bench: install .venv/.bench voices
 	@sh infra/system.sh ffmpeg

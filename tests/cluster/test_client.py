@@ -31,7 +31,7 @@ def files(folder):
 def test_a_video_is_downloaded_whole_and_found_again(typed, local, tmp_path):
     done = typed("submit talks/talk.mp4 --script talks/talk.srt --wait -o out/dub.mp4")
     assert done.returncode == 0, done.stderr
-    names = {"dub.mp4", "dub.html", "dub.srt", "dub.plan.json", "dub.parts/0001.flac"}
+    names = {"dub.mp4", "dub.html", "dub.vtt", "dub.plan.json", "dub.parts/0001.flac"}
     assert files(tmp_path / "out") == names
     plan = Plan.model_validate_json((tmp_path / "out/dub.plan.json").read_bytes())
     assert plan.video.path == "../talks/talk.mp4"

@@ -167,7 +167,7 @@ def test_bad_files_and_messages_fail_alone(servers, client, talk, good_batch, tm
 
 def test_a_piece_that_keeps_failing_is_buried_and_its_job_can_be_retried(servers, client, talk):
     with reader(servers, [servers.broker.dead]) as kafka:
-        with Trap(servers, "score"):
+        with Trap(servers, "score", early=True):
             job = client.submit(*talk)
             line = f"jobs/{job.id}/0/lines/0.json"
             until(lambda: servers.bucket.has(line))

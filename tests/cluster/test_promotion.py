@@ -55,7 +55,7 @@ def test_jobs_keep_their_model_and_new_ones_get_the_champion_if_it_loads(
     replicas = [stack.replicas(stage) for stage in ("style", "speak")]
     failures = metrics(stack)["model_load_failures_total",]
 
-    with Trap(servers, "score"):
+    with Trap(servers, "score", early=True):
         jobs = [begun(client, talk)]
         crown(SPEECH, own)
         jobs.append(begun(client, talk))

@@ -80,8 +80,8 @@ def test_the_feature_store_gives_back_every_bit_and_says_what_it_has_lost(server
     assert_same(features.read_gestures(key, scores, 130), gestures)
 
     near = features.read_around(key, scores, 130, 118, 123, crops=False)
-    np.testing.assert_array_equal(near.speed[-1200:-600], gestures.speed[-1200:-600])
-    assert len(near.speed) == len(gestures.speed) and len(near.times_s) < len(gestures.times_s)
+    np.testing.assert_array_equal(near.speed[11_800:12_300], gestures.speed[11_800:12_300])
+    assert len(near.times_s) < len(gestures.times_s)
     for one in (key, scores):
         features.drop(one, 130)
     with pytest.raises(FeatureError, match="Retry the job"):

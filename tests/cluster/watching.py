@@ -68,21 +68,25 @@ def sql(servers, statement, **values):
 _TRAP = """
 CREATE OR REPLACE FUNCTION trap() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM pg_advisory_xact_lock_shared(7, hashtext(OLD.stage || '.' || OLD.lane) & 65535);
-    RETURN OLD;
+    PERFORM pg_advisory_xact_lock_shared(7, hashtext(TG_OP || OLD.stage || OLD.lane) & 65535);
+    RETURN coalesce(NEW, OLD);
 END $$;
-CREATE OR REPLACE TRIGGER trap BEFORE DELETE ON tasks FOR EACH ROW EXECUTE FUNCTION trap()
+CREATE OR REPLACE TRIGGER trap BEFORE DELETE OR UPDATE OF attempts ON tasks
+FOR EACH ROW EXECUTE FUNCTION trap()
 """
 
 
 class Trap:
-    """Holds a stage at the worst moment: it has stored its output, and has not yet said so."""
+    """Holds a stage at the worst moment: it has stored its output, and has not yet said so.
 
-    def __init__(self, servers, stage, lane="short"):
+    That locks its job. With ``early`` it is held before it begins, which locks nothing else.
+    """
+
+    def __init__(self, servers, stage, lane="short", early=False):
         sql(servers, _TRAP)
         self._servers, self._connection = servers, servers.database.connect()
         lock = text("SELECT pg_advisory_lock(7, hashtext(:place) & 65535)")
-        self._connection.execute(lock, {"place": f"{stage}.{lane}"})
+        self._connection.execute(lock, {"place": ("UPDATE" if early else "DELETE") + stage + lane})
         self._connection.commit()
 
     def __enter__(self):
