@@ -8,7 +8,7 @@ from torch.nn.utils.rnn import pad_sequence
 from cospeech.device import device
 from cospeech.prosody_model.describe import motion_of
 from cospeech.prosody_model.material import Part
-from cospeech_models.prosody.inputs import Batch
+from cospeech_models.prosody.inputs import Batch, Text
 from cospeech_models.prosody.losses import Truth
 
 TEMPOS, PACES, ROOMS = (0.88, 1.14), (0.8, 1.5), (0.88, 1.35)
@@ -52,7 +52,7 @@ def draw_spoken(
         truth = Truth(*(column[rows] for column in truth))
         start_s = float(truth.starts_s[0])
         end_s = start_s + float(truth.length_s.sum()) * random.uniform(1, 1.25)
-        texts.append(text._make(column[rows] for column in text))
+        texts.append(Text(*(column[rows] for column in text)))
         motions.append(motion_of(one.gestures, start_s, end_s, crops))
         truths.append(truth._replace(starts_s=truth.starts_s - start_s))
     padded = (pad_sequence(list(rows), True).to(device()) for rows in zip(*truths, strict=True))

@@ -30,7 +30,7 @@ def perplexity_drop(saved_nats: np.ndarray, words: np.ndarray, video: np.ndarray
     """
     _, group = np.unique(video, return_inverse=True)
     by_seed = saved_nats.sum(1) / words.sum()
-    seeds, videos = len(by_seed), group.max() + 1
+    seeds, videos = len(by_seed), int(group.max()) + 1
     saved, counted = np.bincount(group, saved_nats.mean(0)), np.bincount(group, words)
     if videos == 1:
         return Estimate(_percent(by_seed.mean()), None)
