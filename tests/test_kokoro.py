@@ -5,6 +5,7 @@ import json
 import numpy as np
 import onnxruntime
 import pytest
+import torch
 from scipy.signal import stft
 
 from cospeech import hub
@@ -39,6 +40,18 @@ def test_it_sounds_as_the_published_graph_does():
     assert len(ours) == len(published)
     spectra = [np.abs(stft(wave, nperseg=512)[2]).ravel() for wave in (ours, published)]
     assert np.corrcoef(*spectra)[0, 1] > 0.98
+
+
+@pytest.mark.parametrize("text", ["Yes.", "Now watch this."])
+def test_the_sound_is_the_same_on_any_number_of_threads(text):
+    usual, sounds = torch.get_num_threads(), []
+    try:
+        for threads in (1, 2, 4):
+            torch.set_num_threads(threads)
+            sounds.append(sound_of(read(pronounce(text, ENGLISH), "af_heart")))
+    finally:
+        torch.set_num_threads(usual)
+    assert all(np.array_equal(sound, sounds[0]) for sound in sounds[1:])
 
 
 @pytest.mark.parametrize("voice", ["af_heart", "am_michael", "bf_emma"])

@@ -1,4 +1,10 @@
-"""The layers that Kokoro's three parts share."""
+"""The layers that Kokoro's three parts share.
+
+Some layers are written in an unusual form, because in the usual one the order of their sums
+depends on the number of threads, and the vocoder makes much of a last bit.
+"""
+
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -6,11 +12,24 @@ from torch.nn import functional
 
 STYLE_SIZE = 128
 BLOCK_FRAMES = 4096  # long signals are worked in blocks that stay in the processor's cache
+LEAST_ROWS = 16  # a product of fewer rows is shared among threads in another way
 
 
 def as_image(x: Tensor) -> Tensor:
     """View ``[frames, channels]`` as a channels-last image, which convolves without a copy."""
     return x[None, None].permute(0, 3, 1, 2)
+
+
+def on_enough_rows(layer: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
+    """``layer(x)``, for a layer that keeps the length and is not changed by zeros after the end."""
+    if len(x) >= LEAST_ROWS:
+        return layer(x)
+    return layer(functional.pad(x, (0, 0, 0, LEAST_ROWS - len(x))))[: len(x)]
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return on_enough_rows(super().forward, input)
 
 
 class Conv(nn.Conv2d):
@@ -27,12 +46,19 @@ class Conv(nn.Conv2d):
         bias: bool = True,
     ) -> None:
         padding = (dilation * (kernel - 1) + 2 - stride) // 2
+        if kernel == 1:
+            dilation = 2  # it spreads nothing, but keeps a lone thread on the library that two use
         super().__init__(
             inputs, outputs, (1, kernel), (1, stride), (0, padding), (1, dilation), bias=bias
         )
 
     def forward(self, input: Tensor) -> Tensor:
         return super().forward(as_image(input.to(self.weight.dtype)))[0, :, 0].T
+
+    def within(self, x: Tensor) -> Tensor:
+        """For an ``x`` that brings its own padding."""
+        image = as_image(x.to(self.weight.dtype))
+        return functional.conv2d(image, self.weight, self.bias, dilation=self.dilation)[0, :, 0].T
 
 
 class UpConv(nn.ConvTranspose2d):
@@ -46,6 +72,22 @@ class UpConv(nn.ConvTranspose2d):
 
     def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
         return super().forward(as_image(input))[0, :, 0].T.contiguous()
+
+
+class PhasedUpConv(UpConv):
+    """The same for a kernel of two strides, as a plain convolution with outputs for each phase."""
+
+    def __init__(self, inputs: int, outputs: int, stride: int) -> None:
+        super().__init__(inputs, outputs, 2 * stride, stride)
+
+    def forward(self, input: Tensor, output_size: list[int] | None = None) -> Tensor:
+        assert self.bias is not None
+        stride = self.stride[1]
+        taps = self.weight.unflatten(3, (2, stride)).flip(3)  # [inputs, outputs, 1, 2, phases]
+        kernel = taps.permute(4, 1, 2, 3, 0).flatten(0, 1).permute(0, 3, 1, 2)
+        image = as_image(functional.pad(input, (0, 0, 1, 1)))
+        phases = functional.conv2d(image, kernel, self.bias.repeat(stride))[0, :, 0].T
+        return phases.reshape(-1, self.out_channels)[stride // 2 :][: stride * len(input)]
 
 
 class BiLSTM(nn.Module):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cospeech_models.kokoro.layers import STYLE_SIZE, BiLSTM, Conv
+from cospeech_models.kokoro.layers import STYLE_SIZE, BiLSTM, Conv, Linear, on_enough_rows
 
 SYMBOLS = 178
 
@@ -32,12 +32,12 @@ class PhonemeBert(nn.Module):
         self.position_embeddings = _table(512, 128)
         self.token_type_embeddings = _table(2, 128)
         self.embedding_norm = nn.LayerNorm(128, eps=1e-12)
-        self.widen = nn.Linear(128, 768)
-        self.query, self.key, self.value, self.dense = (nn.Linear(768, 768) for _ in range(4))
+        self.widen = Linear(128, 768)
+        self.query, self.key, self.value, self.dense = (Linear(768, 768) for _ in range(4))
         self.attention_norm = nn.LayerNorm(768, eps=1e-12)
-        self.ffn, self.ffn_output = nn.Linear(768, 2048), nn.Linear(2048, 768)
+        self.ffn, self.ffn_output = Linear(768, 2048), Linear(2048, 768)
         self.ffn_norm = nn.LayerNorm(768, eps=1e-12)
-        self.narrow = nn.Linear(768, 512)
+        self.narrow = Linear(768, 512)
 
     def forward(self, tokens: Tensor) -> Tensor:
         x = self.word_embeddings(tokens) + self.token_type_embeddings.weight[0]
@@ -61,7 +61,7 @@ class TextEncoder(nn.Module):
         self.prosody_lstms = nn.ModuleList(BiLSTM(512 + STYLE_SIZE) for _ in range(3))
         self.prosody_styles = nn.ModuleList(nn.Linear(STYLE_SIZE, 1024) for _ in range(3))
         self.duration_lstm = BiLSTM(512 + STYLE_SIZE)
-        self.duration = nn.Linear(512, 50)
+        self.duration = Linear(512, 50)
         self.embedding = _table(SYMBOLS, 512)
         self.convs = nn.ModuleList(Conv(512, 512, 5) for _ in range(3))
         self.norms = nn.ModuleList(nn.LayerNorm(512) for _ in range(3))
@@ -80,5 +80,5 @@ class TextEncoder(nn.Module):
 
         sound = self.embedding(tokens)
         for conv, norm in zip(self.convs, self.norms, strict=True):
-            sound = functional.leaky_relu(norm(conv(sound)), 0.2)
+            sound = functional.leaky_relu(norm(on_enough_rows(conv, sound)), 0.2)
         return Encoding(durations, prosody, self.sound_lstm(sound))

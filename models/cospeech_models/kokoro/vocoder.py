@@ -7,7 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cospeech_models.kokoro.layers import BLOCK_FRAMES, STYLE_SIZE, AdaIN, Conv, StyledBlock, UpConv
+from cospeech_models.kokoro.layers import (
+    BLOCK_FRAMES,
+    STYLE_SIZE,
+    AdaIN,
+    Conv,
+    PhasedUpConv,
+    StyledBlock,
+)
 
 FFT_SIZE, HOP = 20, 5
 BINS = FFT_SIZE // 2 + 1
@@ -44,10 +51,13 @@ def _layer(
     scale, shift = norm.affine(x, style)
     reach = conv.padding[1]
     for start in range(0, len(x), BLOCK_FRAMES):
-        first = max(0, start - reach)
-        normed = torch.addcmul(shift, x[first : start + BLOCK_FRAMES + reach], scale)
+        stop = min(start + BLOCK_FRAMES, len(x))
+        before, after = min(reach, start), min(reach, len(x) - stop)
+        normed = torch.addcmul(shift, x[start - before : stop + after], scale)
         snaked = normed.addcdiv_((normed * alpha).sin_().square_(), alpha)
-        yield slice(start, start + BLOCK_FRAMES), conv(snaked)[start - first :][:BLOCK_FRAMES]
+        if before < reach or after < reach:
+            snaked = functional.pad(snaked, (0, 0, reach - before, reach - after))
+        yield slice(start, stop), conv.within(snaked)
 
 
 class Source(nn.Module):
@@ -76,7 +86,7 @@ class Source(nn.Module):
 class Generator(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.ups = nn.ModuleList([UpConv(512, 256, 20, 10), UpConv(256, 128, 12, 6)])
+        self.ups = nn.ModuleList([PhasedUpConv(512, 256, 10), PhasedUpConv(256, 128, 6)])
         self.noise_convs = nn.ModuleList(
             [Conv(2 * BINS, 256, 12, stride=6), Conv(2 * BINS, 128, 1)]
         )
