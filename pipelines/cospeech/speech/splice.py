@@ -24,8 +24,9 @@ def splice(wave: np.ndarray, takes: Sequence[Take]) -> np.ndarray:
             end_s += min(AFTER_S, 2 * _room_s(take, takes[i + 1]) / 3)
         at = _samples(start_s + take.shift_s - origin_s)
         piece = wave[_samples(start_s) : _samples(end_s)][: len(line) - at]
-        ramp = np.arange(len(piece)) / _samples(FADE_S)
-        line[at : at + len(piece)] += piece * np.minimum(1, np.minimum(ramp, ramp[::-1]))
+        ramp = (np.arange(len(piece)) / _samples(FADE_S)).clip(max=1)
+        fade = np.minimum(ramp, ramp[::-1])  # nested in another, this takes mypy minutes
+        line[at : at + len(piece)] += piece * fade
     return line
 
 
