@@ -51,7 +51,8 @@ def test_the_sound_is_the_same_on_any_number_of_threads(text):
             sounds.append(sound_of(read(pronounce(text, ENGLISH), "af_heart")))
     finally:
         torch.set_num_threads(usual)
-    assert all(np.array_equal(sound, sounds[0]) for sound in sounds[1:])
+    # Without AVX-512, the last convolutions still differ, by a twentieth of a 16-bit step.
+    assert np.ptp(sounds, axis=0).max() < 1e-5
 
 
 @pytest.mark.parametrize("voice", ["af_heart", "am_michael", "bf_emma"])

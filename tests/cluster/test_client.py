@@ -38,7 +38,7 @@ def test_a_video_is_downloaded_whole_and_found_again(typed, local, tmp_path):
     assert [line.words for line in plan.lines] == [line.words for line in local.plan.lines]
 
     assert typed("submit talks --wait -o again").returncode == 0
-    [job] = json.loads(typed("jobs list --json").stdout)
+    [job] = map(json.loads, typed("jobs list --json").stdout.splitlines())
     assert (tmp_path / "again/talk.dub.mp4").read_bytes() == (tmp_path / "out/dub.mp4").read_bytes()
     assert "succeeded" in typed(f"jobs show {job['id']}").stdout
     assert typed(f"jobs fetch {job['id']} -o third/dub.mp4").returncode == 0
