@@ -1,5 +1,6 @@
 """The ``cospeech-server`` command. Each verb imports only what it needs."""
 
+import gc
 import os
 import signal
 import sys
@@ -62,7 +63,9 @@ def api(host: Host = "127.0.0.1", port: int = 8000) -> None:
 
     from cospeech_services.api import create_app
 
-    uvicorn.run(create_app(_servers()), host=host, port=port, log_config=None, access_log=False)
+    application = create_app(_servers())
+    gc.freeze()  # or now and then a request would wait while all the libraries' objects are walked
+    uvicorn.run(application, host=host, port=port, log_config=None, access_log=False)
 
 
 @app.command()

@@ -17,7 +17,8 @@ from stack.paths import JARS
 SETTINGS = {"COSPEECH_LEASE_S": 6, "COSPEECH_LONG_S": 30, "COSPEECH_KAFKA_PARTITIONS": 2}
 STAGES = {
     "pose": {"max_replicas": 2, "lag_per_replica": 5, "upscale_delay_s": 1, "downscale_delay_s": 4},
-    "speak": {"threads": torch.get_num_threads()},  # as a local dub has, to the last bit
+    "style": {"batch": 2},
+    "speak": {"batch": 2, "threads": torch.get_num_threads()},  # as many as a local dub has
 }
 
 
