@@ -32,6 +32,7 @@ postgresql:
   bundled:
     storage: {size: 50Gi}
 redis:
+  maxMemory: 12gb
   bundled:
     storage: {size: 50Gi}
     resources:

@@ -253,6 +253,8 @@ redis:
     url: "" # {pattern: "^(rediss?://([^:@/\\s]+@)?[^@\\s]+)?$"}
     # Where its password is, if it has one.
     password: {secret: "", key: password}
+  # When the bundled one holds this much, work waits for room. Keep it under its memory limit.
+  maxMemory: 3gb # {pattern: "^[1-9][0-9]*[mg]b$"}
   # As for Kafka. It holds every stored video's keypoints in memory.
   bundled:
     image: redis:8.12.0

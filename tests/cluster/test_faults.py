@@ -3,17 +3,20 @@
 import json
 import os
 import signal
+import subprocess
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import pytest
+import redis
 from kafka import KafkaConsumer, TopicPartition
 from watching import Trap, ended, metrics, sql, until
 
 from cospeech.plan import Plan
 from cospeech_services.records import Message
 from cospeech_services.stages import STAGES
+from stack.paths import SCRIPTS
 
 
 @pytest.fixture
@@ -85,18 +88,37 @@ def test_a_consumer_is_killed(stack, held_in, stage):
         stack.kill("consume")
 
 
+def complaints(stack):
+    return sum(stack.log(one).count("waiting for a server") for one in ("ray", "consume"))
+
+
 @pytest.mark.parametrize("name", ["minio", "postgresql", "redis"])
 def test_a_store_crashes_and_the_work_waits_for_it(stack, held_in, name):
-    def complaints():
-        return sum(stack.log(one).count("waiting for a server") for one in ("ray", "consume"))
-
     with held_in("score") as (_, go):
-        before = complaints()
+        before = complaints(stack)
         stack.kill(name)
         stack.stop(name)
         go()
-        until(lambda: complaints() > before)
+        until(lambda: complaints(stack) > before)
         stack.start(name)
+
+
+def test_redis_is_full_and_the_work_waits_for_room(stack, good_batch):
+    url = stack.environment()["COSPEECH_REDIS_URL"]
+    with redis.from_url(url, password=stack.secret("redis")) as store, good_batch():
+        before = complaints(stack)
+        store.config_set("maxmemory", 1)
+        try:
+            until(lambda: complaints(stack) > before)
+        finally:
+            store.config_set("maxmemory", 0)
+
+
+def test_a_stage_that_was_promised_a_gpu_does_not_start_without_one(stack):
+    env = os.environ | stack.environment() | {"CUDA_VISIBLE_DEVICES": ""}
+    command = [SCRIPTS / "cospeech-server", "consume", "speak", "--gpu"]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 1 and "speak was given a GPU, but PyTorch finds none" in done.stderr
 
 
 def test_kafka_crashes_and_loses_a_message(stack, servers, client, talk, held_in):
