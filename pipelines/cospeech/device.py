@@ -1,10 +1,19 @@
 """Where the large networks run, and in what precision."""
 
+from functools import cache
+
 import torch
 
 
+@cache
 def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """The GPU if there is one, which is then set up to repeat itself and to agree with a CPU."""
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    # By default cuDNN rounds to 10 bits, which is enough to change a plan.
+    torch.backends.cudnn.allow_tf32 = False
+    torch.backends.cudnn.deterministic = True
+    return torch.device("cuda")
 
 
 def fast_float() -> torch.dtype:
