@@ -37,7 +37,7 @@ test: install .venv/.test stack-install
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
-bench: install .venv/.bench voices
+bench: stack-install .venv/.bench
 	@sh infra/system.sh ffmpeg
 	$(BIN)/python tests/benchmarks/speed.py
 	$(BIN)/python tests/benchmarks/quality.py
@@ -45,6 +45,7 @@ bench: install .venv/.bench voices
 	$(BIN)/python tests/benchmarks/strokes.py
 	$(BIN)/python tests/benchmarks/surprisal.py
 	$(BIN)/python tests/benchmarks/influence.py
+	$(BIN)/python tests/benchmarks/cluster.py
 
 # Replaces the prosody model that ships. See docs/prosody.md.
 weights: install .venv/.bench voices
