@@ -40,7 +40,7 @@ def run_job(
             scaling_config=train.ScalingConfig(
                 num_workers=workers, use_gpu="GPU" in each, resources_per_worker=each
             ),
-            run_config=train.RunConfig(
+            run_config=train.RunConfig(  # type: ignore[call-arg]
                 name="checkpoints",
                 storage_path=str(folder),
                 failure_config=train.FailureConfig(max_failures=RESTARTS),

@@ -111,7 +111,7 @@ def _init(address: str, **options: object) -> None:
     # Under `uv run`, Ray would upload the working folder, videos and all.
     ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
     with own_signals():
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)  # type: ignore[arg-type]
 
 
 @contextmanager
