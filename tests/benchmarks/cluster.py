@@ -8,7 +8,6 @@ import multiprocessing
 import sys
 import tempfile
 import time
-import uuid
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
@@ -17,7 +16,6 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-import redis
 from recordings import join_talk
 from subjects import clips_to_test
 
@@ -29,21 +27,13 @@ from cospeech_services.stages import STAGES
 ROOT = Path(__file__).resolve().parents[2]
 sys.path += [str(ROOT / "infra"), str(ROOT / "tests/cluster")]
 
-from watching import client_of, metrics, settings_of, sql, until  # noqa: E402
+from watching import client_of, metrics, redis_of, settings_of, sql, unseen, until  # noqa: E402
 
 from stack import Stack  # noqa: E402
 from stack.serve import sized  # noqa: E402
 
 LISTED = 100_000
 OPTIONS = ({}, {}, {}, {}, {"voice": "am_michael"}, {"model": "none"}, {}, {"gestures": "off"})
-
-
-def unseen(video, folder):
-    """The same frames under another hash, so that the cluster has no features to reuse."""
-    mark = uuid.uuid4()
-    copy = folder / f"{mark.hex}{video.suffix}"
-    copy.write_bytes(video.read_bytes() + b"\0\0\0\x18free" + mark.bytes)
-    return copy
 
 
 def mixed(folder, count):
@@ -106,8 +96,7 @@ def run_batch(stack, client, orders, folder):
 
 def stored_bytes(stack, servers):
     until(lambda: not sql(servers, "SELECT 1 FROM jobs WHERE untidy"))
-    url = stack.environment()["COSPEECH_REDIS_URL"]
-    with redis.from_url(url, password=stack.secret("redis")) as store:
+    with redis_of(stack) as store:
         used = store.info("memory")["used_memory"]
     rows = "SELECT pg_total_relation_size('jobs') + pg_total_relation_size('files')"
     outputs = "SELECT coalesce(sum(size_bytes), 0)::bigint FROM files"

@@ -9,9 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 import pytest
-import redis
 from kafka import KafkaConsumer, TopicPartition
-from watching import Trap, ended, metrics, sql, until
+from watching import Trap, ended, metrics, redis_of, sql, until
 
 from cospeech.plan import Plan
 from cospeech_services.records import Message
@@ -104,8 +103,7 @@ def test_a_store_crashes_and_the_work_waits_for_it(stack, held_in, name):
 
 
 def test_redis_is_full_and_the_work_waits_for_room(stack, good_batch):
-    url = stack.environment()["COSPEECH_REDIS_URL"]
-    with redis.from_url(url, password=stack.secret("redis")) as store, good_batch():
+    with redis_of(stack) as store, good_batch():
         before = complaints(stack)
         store.config_set("maxmemory", 1)
         try:

@@ -5,10 +5,9 @@ import json
 
 import numpy as np
 import pytest
-import redis
 from alembic import command
 from features import assert_same, made_up
-from watching import ended, sql, until
+from watching import ended, redis_of, sql, until
 
 from cospeech.features import FeatureError, Key
 from cospeech_services.database.migrate import configure
@@ -17,8 +16,7 @@ from cospeech_services.database.migrate import configure
 @pytest.fixture
 def stored(stack, servers):
     """A job's objects, and a video's rows in Redis."""
-    url = stack.environment()["COSPEECH_REDIS_URL"]
-    with redis.from_url(url, password=stack.secret("redis")) as rows:
+    with redis_of(stack) as rows:
 
         def find(job, video):
             sha256 = hashlib.sha256(video.read_bytes()).hexdigest()

@@ -5,6 +5,7 @@ import uuid
 from pathlib import Path
 from typing import NamedTuple
 
+import redis
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
 
@@ -20,11 +21,15 @@ class Talk(NamedTuple):
     script: Path
 
     def anew(self):
-        """The same frames in a file that no job has seen: it ends in an MP4 box of padding."""
-        mark = uuid.uuid4()
-        copy = self.video.with_stem(mark.hex)
-        copy.write_bytes(self.video.read_bytes() + b"\0\0\0\x18free" + mark.bytes)
-        return Talk(copy, self.script)
+        return Talk(unseen(self.video, self.video.parent), self.script)
+
+
+def unseen(video, folder):
+    """The same frames in a file that no job has seen: it ends in an MP4 box of padding."""
+    mark = uuid.uuid4()
+    copy = folder / f"{mark.hex}{video.suffix}"
+    copy.write_bytes(video.read_bytes() + b"\0\0\0\x18free" + mark.bytes)
+    return copy
 
 
 def settings_of(stack):
@@ -34,6 +39,10 @@ def settings_of(stack):
 
 def client_of(stack, token=None):
     return cospeech.Client(stack.url("api"), token or stack.secret("admin"))
+
+
+def redis_of(stack):
+    return redis.from_url(stack.environment()["COSPEECH_REDIS_URL"], password=stack.secret("redis"))
 
 
 def until(condition):
