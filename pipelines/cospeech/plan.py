@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 if TYPE_CHECKING:
     from cospeech.media.probe import Media
@@ -43,8 +43,19 @@ class Stroke(Record):
 
 
 class Voice(Record):
-    name: str
+    name: str  # a stock voice. Under a matched one, it gives only the accent and the melody
     pitch_hz: float | None = None  # the median pitch to speak at; None keeps the voice's own
+    matched: str | None = None  # one of the plan's ``voices``
+
+
+class MatchedVoice(Record):
+    """What makes a stock voice sound like one person, in any language. It holds no recording."""
+
+    format: Literal[1] = 1
+    heard_s: float = Field(gt=0)  # how much speech it was matched to
+    pitch_hz: float = Field(ge=60, le=450)  # the median
+    embedding: tuple[float, ...] = Field(min_length=256, max_length=256)
+    timbre: tuple[float, ...] = Field(min_length=128, max_length=128)  # the vocoder's style
 
 
 class Word(Record):
