@@ -42,7 +42,7 @@ def talk(tmp_path_factory):
 @pytest.fixture(scope="module")
 def scene(talk):
     media = probe(talk[0])
-    return ingest(media, Options(talk[1])).lines, watch(media), media.duration_s
+    return ingest(media, Options(talk[1], "af_heart")).lines, watch(media), media.duration_s
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def test_the_model_alone_follows_the_hands_and_only_the_right_ones(scene, model)
     def offset_over_chance(shown, voice):
         sound = np.zeros(round((duration_s + 1) * RATE_HZ))
         for line in lines:
-            line = replace(line, voice=Voice(name=voice), timbre=stock_voices()[voice].embedding)
+            line = replace(line, voice=Voice(name=voice))
             spoken = speak(line, shown, duration_s, style(line, shown, model), solver=False)
             assert line.slot.start_s - 0.001 <= spoken.line.start_s
             assert spoken.line.end_s <= line.slot.end_s + 0.001
@@ -77,7 +77,7 @@ def test_the_model_alone_follows_the_hands_and_only_the_right_ones(scene, model)
 def test_style_tokens_change_the_finished_line_and_the_same_ones_repeat_it(scene, model):
     (line, *_, last), gestures, duration_s = scene
     own = style(line, gestures, model)
-    other = style(replace(last, timbre=stock_voices()["am_onyx"].embedding), gestures, model)
+    other = style(replace(last, voice=Voice(name="am_onyx")), gestures, model)
     first, again, changed = (
         speak(line, gestures, duration_s, styled)
         for styled in (own, style(line, gestures, model), replace(own, tokens=other.tokens))
@@ -91,8 +91,8 @@ def test_no_expert_is_dead(data, scene, model):
     tracks = [scene[1], *(watch(probe(data / "video" / "cropped" / name)) for name in names)]
     line = replace(scene[0][0], slot=replace(scene[0][0].slot, start_s=0, end_s=6))
     loads = [
-        style(replace(line, timbre=voice.embedding), tracks[number % 4], model).load
-        for number, voice in enumerate(stock_voices().values())
+        style(replace(line, voice=Voice(name=voice)), tracks[number % 4], model).load
+        for number, voice in enumerate(stock_voices())
     ]
     for kind in ("speech", "video", "global"):
         assert sum(load[kind] for load in loads).min() > 0, kind

@@ -128,9 +128,8 @@ def voice_over(
         write_part(outputs.part(line.id), spoken.sound)
         lines.append(spoken.line)
     with step("Mixing"):
-        models = ingested.models | ({prosody_model.NAME: model.version} if model else {})
+        models = {prosody_model.NAME: model.version} if model else {}
         models |= watching_models() if gestures else {}
-        lang, speech = ingested.language.code, ingested.speech
-        plan = make_plan(media, lang, speech, lines, gestures, models, outputs, folder)
-        assemble(media, plan, gestures, speech, outputs, background)
+        plan = make_plan(media, ingested.heard, lines, gestures, models, outputs, folder)
+        assemble(media, plan, gestures, ingested.speech, outputs, background)
     return plan

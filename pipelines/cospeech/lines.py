@@ -2,14 +2,14 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass
 from itertools import accumulate
 
 import numpy as np
 
 from cospeech.errors import ScriptError
 from cospeech.language import Language, Token, pronounce
-from cospeech.plan import Span, Voice
+from cospeech.plan import MatchedVoice, Span, Voice
 from cospeech.script.cues import Cue
 from cospeech.speech.reading import read
 from cospeech.speech.voices import stock_voices
@@ -31,7 +31,12 @@ class ScriptLine:
     voice: Voice
     cue: Span
     slot: Slot
-    timbre: np.ndarray = field(compare=False)  # the embedding of the speaker whom the voice is for
+    matched: MatchedVoice | None = None  # the one that ``voice.matched`` names
+
+    @property
+    def timbre(self) -> np.ndarray:
+        """The embedding of the speaker whom the line sounds like."""
+        return np.array((self.matched or stock_voices()[self.voice.name]).embedding)
 
     @property
     def seed(self) -> int:
@@ -51,9 +56,8 @@ def cut_lines(
     language: Language,
     voice: Voice,
     duration_s: float,
-    timbre: np.ndarray | None = None,
+    matched: MatchedVoice | None = None,
 ) -> tuple[ScriptLine, ...]:
-    """With no ``timbre``, the voice stands for itself."""
     pieces = [piece for cue in sentences for piece in _split(_pronounced(cue, language))]
     if not pieces:
         raise ScriptError("the script has no words to speak. Check that it is the right file.")
@@ -78,7 +82,7 @@ def cut_lines(
             Span(start_s=round(piece.due_s[0], 3), end_s=round(piece.end_s, 3)),
             # NumPy's floats round otherwise than Python's, which a stored line comes back with.
             Slot(*map(float, astuple(slot))),
-            stock_voices()[voice.name].embedding if timbre is None else timbre,
+            matched,
         )
         for number, (piece, slot) in enumerate(zip(pieces, slots, strict=True), start=1)
     )

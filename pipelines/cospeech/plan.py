@@ -76,9 +76,11 @@ class Prosody(Record):
 
 
 class Note(Record):
-    """Why a line needs attention."""
+    """Why a line, or the whole dub, needs attention."""
 
-    kind: Literal["too_long", "late", "past_end", "no_person", "no_hands", "romanised"]
+    kind: Literal[
+        "too_long", "late", "past_end", "no_person", "no_hands", "romanised", "stock_voice"
+    ]
     message: str
 
 
@@ -121,8 +123,10 @@ class Plan(Record):
     gestures: bool
     gain_db: float  # applied to every line's audio in the mix
     models: dict[str, str]  # the version of each model used
+    notes: tuple[Note, ...] = ()
     lines: tuple[Line, ...]
     strokes: tuple[Stroke, ...]
+    voices: dict[str, MatchedVoice] = {}  # each by the name of the file that it came from
 
     def to_json(self) -> str:
         """Indented for editing, but with each list of numbers on one row."""

@@ -1,14 +1,15 @@
 """What the services store about a job, and send to each other."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from cospeech.plan import Span
 from cospeech.wire import Contest
 from cospeech_services.database.counters import Counts
 from cospeech_services.servers.bucket import Stored
+
+HEARD = "heard.json"  # ingest's ``Heard``. It grows with the video, so it is kept in the bucket
 
 
 class Record(BaseModel):
@@ -38,16 +39,6 @@ class Facts(Record):
     tracked: bool = False  # whether the feature store had them when the job began
     lines: int = 0
     contest: Contest | None = None
-
-
-class Heard(Record):
-    """What ingest leaves for assemble. It grows with the video, so it is kept in the bucket."""
-
-    NAME: ClassVar = "heard.json"
-
-    lang: str
-    speech: tuple[Span, ...]
-    models: dict[str, str]
 
 
 @dataclass(frozen=True)

@@ -49,5 +49,5 @@ def same_text(subject: Subject, own: OwnWords) -> Ingested:
         raise ScriptError(f"its speech is in {own.lang!r}, and its script is not")
     sentences = to_sentences(Script.from_cues(own.cues), ingested.speech, duration_s)
     first = ingested.lines[0]
-    lines = cut_lines(sentences, ingested.language, first.voice, duration_s, first.timbre)
+    lines = cut_lines(sentences, ingested.language, first.voice, duration_s, first.matched)
     return replace(ingested, lines=lines)

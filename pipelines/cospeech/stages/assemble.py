@@ -3,36 +3,52 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from pydantic import Field
+
 from cospeech.gestures import Gestures
 from cospeech.media.loudness import match_gain_db
 from cospeech.media.mix import mix
 from cospeech.media.mux import write_video
 from cospeech.media.probe import Media
 from cospeech.outputs import Outputs
-from cospeech.plan import Line, Plan, Span, Video
+from cospeech.plan import Line, MatchedVoice, Note, Plan, Record, Span, Video
 from cospeech.report import to_html
 from cospeech.subtitles import to_vtt
 
 
+class Heard(Record):
+    """What ingest leaves for assemble."""
+
+    lang: str
+    speech: tuple[Span, ...]
+    models: dict[str, str]
+    voices: dict[str, MatchedVoice] = Field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+
+
 def make_plan(
     media: Media,
-    lang: str,
-    speech: Sequence[Span],
+    heard: Heard,
     lines: Sequence[Line],
     gestures: Gestures | None,
     models: dict[str, str],
     outputs: Outputs,
     folder: Path,
 ) -> Plan:
-    """The lines' audio must be in ``outputs.parts``. ``folder`` is where the plan will end up."""
+    """The lines' audio must be in ``outputs.parts``. ``folder`` is where the plan will end up.
+
+    ``models`` are those of the stages after ingest.
+    """
     return Plan(
         video=Video.of(media, folder),
-        lang=lang,
+        lang=heard.lang,
         gestures=gestures is not None,
-        gain_db=match_gain_db(media, speech, [outputs.part(line.id) for line in lines]),
-        models=models,
+        gain_db=match_gain_db(media, heard.speech, [outputs.part(line.id) for line in lines]),
+        models=heard.models | models,
+        notes=heard.notes,
         lines=tuple(lines),
         strokes=gestures.strokes if gestures else (),
+        voices=heard.voices,
     )
 
 

@@ -1,20 +1,20 @@
 """Ingest: settle all that is decided once a video, so that what follows can run in any order."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from cospeech import hub, prosody_model
 from cospeech.checking import check, language_of, no_speech
-from cospeech.errors import MediaError, OptionError
+from cospeech.errors import OptionError
 from cospeech.hearing.speech import find_speech
 from cospeech.language import Language
 from cospeech.lines import ScriptLine, cut_lines
 from cospeech.media.probe import Media
 from cospeech.options import Options
-from cospeech.plan import Span, Voice
+from cospeech.plan import Note, Span
 from cospeech.prosody_model.file import ProsodyModel
 from cospeech.script import Script, to_sentences
-from cospeech.speech.casting import Speaker, hear_speaker, nearest_voice
+from cospeech.speech.choice import choose_voice
+from cospeech.stages.assemble import Heard
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,22 @@ class Ingested:
     lines: tuple[ScriptLine, ...]
     models: dict[str, str]  # the versions of the pretrained ones that it used
     model: ProsodyModel | None  # the one to speak with
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def heard(self) -> Heard:
+        voices = {
+            line.voice.matched: line.matched
+            for line in self.lines
+            if line.voice.matched and line.matched
+        }
+        return Heard(
+            lang=self.language.code,
+            speech=self.speech,
+            models=self.models,
+            voices=voices,
+            notes=self.notes,
+        )
 
 
 def ingest(media: Media, options: Options) -> Ingested:
@@ -34,15 +50,12 @@ def ingest(media: Media, options: Options) -> Ingested:
         script, heard = _transcribe(media, speech, spoken)
         spoken = spoken or language_of(heard, options.voice)
         models.append("whisper-base")
-    voice = Voice(name=options.voice if isinstance(options.voice, str) else spoken.default_voice)
-    timbre = None
-    if speaker := _speaker(options.voice, media, speech):
-        voice, timbre = nearest_voice(speaker, spoken), speaker.embedding
-        models.append("speaker")
+    choice = choose_voice(options.voice, media, speech, spoken)
     sentences = to_sentences(script, speech, media.duration_s)
-    lines = cut_lines(sentences, spoken, voice, media.duration_s, timbre)
+    lines = cut_lines(sentences, spoken, choice.voice, media.duration_s, choice.matched)
     model = prosody_model.load(options.model) if options.gestures else None
-    return Ingested(spoken, speech, lines, {name: hub.version(name) for name in models}, model)
+    versions = {name: hub.version(name) for name in (*models, *choice.models)}
+    return Ingested(spoken, speech, lines, versions, model, choice.notes)
 
 
 def _transcribe(
@@ -59,12 +72,3 @@ def _transcribe(
             f"Give a script in {asked.name} with --script."
         )
     return Script.from_cues(transcript.cues), transcript.lang
-
-
-def _speaker(asked: str | Path | None, media: Media, speech: tuple[Span, ...]) -> Speaker | None:
-    """Whom the voice is to be like, unless it is named."""
-    if not isinstance(asked, Path):
-        return None if asked else hear_speaker(media.path, speech)
-    if speaker := hear_speaker(asked, find_speech(asked)):
-        return speaker
-    raise MediaError(f"{asked} has no speech to match a voice to. Give a few seconds of talking.")

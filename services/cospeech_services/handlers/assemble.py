@@ -5,11 +5,11 @@ from pathlib import Path
 
 from cospeech.outputs import Outputs
 from cospeech.plan import Line, Plan
-from cospeech.stages.assemble import assemble, make_plan
+from cospeech.stages.assemble import Heard, assemble, make_plan
 from cospeech.wire import OUTPUT
 from cospeech_services.database.counters import Counts
 from cospeech_services.handlers.reading import fetch_input, media_of, whole_gestures
-from cospeech_services.records import Heard, Result, Task
+from cospeech_services.records import HEARD, Result, Task
 from cospeech_services.servers import Servers
 
 _OWN_MODELS = ("prosody", "pose", "gesture-lm")  # in the plan's order, which the database loses
@@ -22,7 +22,7 @@ def load(servers: Servers) -> None:
 def handle(servers: Servers, task: Task, folder: Path) -> Result:
     media = media_of(task, fetch_input(servers, task, "video", folder))
     background = fetch_input(servers, task, "background", folder)
-    heard = Heard.model_validate_json(servers.bucket.get(task.key(Heard.NAME)))
+    heard = Heard.model_validate_json(servers.bucket.get(task.key(HEARD)))
     gestures = whole_gestures(servers, task, scored=True) if task.facts.extractor else None
     outputs = Outputs.of(folder / "out" / OUTPUT)
     outputs.parts.mkdir(parents=True)
@@ -33,9 +33,9 @@ def handle(servers: Servers, task: Task, folder: Path) -> Result:
         outputs.part(lines[-1].id).write_bytes(sound)
 
     pinned = task.facts.models
-    models = heard.models | {name: pinned[name] for name in _OWN_MODELS if name in pinned}
+    models = {name: pinned[name] for name in _OWN_MODELS if name in pinned}
     beside = media.path.parent
-    plan = make_plan(media, heard.lang, heard.speech, lines, gestures, models, outputs, beside)
+    plan = make_plan(media, heard, lines, gestures, models, outputs, beside)
     assemble(media, plan, gestures, heard.speech, outputs, background)
 
     result = Result(counts=_count(plan))

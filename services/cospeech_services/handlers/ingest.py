@@ -16,7 +16,7 @@ from cospeech_services import models
 from cospeech_services.database import sharing
 from cospeech_services.handlers.lines import write_line
 from cospeech_services.handlers.reading import fetch_input, media_of, scored_name
-from cospeech_services.records import Heard, Result, Task
+from cospeech_services.records import HEARD, Result, Task
 from cospeech_services.servers import Servers
 from cospeech_services.stages import BEGIN, PROBE
 
@@ -40,8 +40,7 @@ def handle(servers: Servers, task: Task, folder: Path) -> Result:
     ingested = ingest(media_of(task, video), replace(options, model="none"))
     for piece, line in enumerate(ingested.lines):
         write_line(servers, task, piece, line)
-    heard = Heard(lang=ingested.language.code, speech=ingested.speech, models=ingested.models)
-    servers.bucket.put(task.key(Heard.NAME), heard.model_dump_json().encode())
+    servers.bucket.put(task.key(HEARD), ingested.heard.model_dump_json().encode())
     return Result({"lines": len(ingested.lines), "models": ingested.models})
 
 

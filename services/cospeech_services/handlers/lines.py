@@ -1,14 +1,12 @@
 """What passes from stage to stage for each line, as objects in the bucket."""
 
-from dataclasses import replace
-
 import numpy as np
 import safetensors.numpy
 
 from cospeech.gestures import Gestures
 from cospeech.language import Token
 from cospeech.lines import ScriptLine
-from cospeech.plan import Span, Voice
+from cospeech.plan import MatchedVoice, Span, Voice
 from cospeech.prosody_model.file import ProsodyModel
 from cospeech.speech.direction import Style
 from cospeech_models.prosody.style import KINDS
@@ -26,17 +24,17 @@ class _Line(Record):
     voice: Voice
     cue: Span
     slot: Slot
-    timbre: list[float]
+    matched: MatchedVoice | None = None
 
 
 def write_line(servers: Servers, task: Task, piece: int, line: ScriptLine) -> None:
-    stored = _Line(**vars(line) | {"timbre": line.timbre.tolist()})
+    stored = _Line(**vars(line))
     servers.bucket.put(task.key(f"lines/{piece}.json"), stored.model_dump_json().encode())
 
 
 def read_line(servers: Servers, task: Task) -> ScriptLine:
     line = _Line.model_validate_json(servers.bucket.get(task.key(f"lines/{task.piece}.json")))
-    return replace(ScriptLine(**vars(line)), timbre=np.array(line.timbre))
+    return ScriptLine(**vars(line))
 
 
 def gestures_near(servers: Servers, task: Task, line: ScriptLine, crops: bool) -> Gestures:
