@@ -21,12 +21,13 @@ def data():
 
 @pytest.fixture(scope="session", autouse=True)
 def own_servers(tmp_path_factory):
-    """No test reaches the Ray, the cluster or the registry of whoever runs it."""
+    """No test reaches the Ray, the cluster, the registry or the voices of whoever runs it."""
     with pytest.MonkeyPatch.context() as patch:
         registry = ("MLFLOW_TRACKING_URI", "MLFLOW_REGISTRY_URI")
         for name in ("RAY_ADDRESS", "COSPEECH_URL", "COSPEECH_TOKEN", *registry):
             patch.delenv(name, raising=False)
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("COSPEECH_VOICES", str(tmp_path_factory.mktemp("voices")))
         yield
 
 

@@ -35,7 +35,8 @@ def test_dub_writes_every_output_and_says_where(folder):
     done = run(
         "dub", "talk.mp4", "--script", "talk.srt", "--model", "none", "-o", "o.mp4", cwd=folder
     )
-    assert (done.returncode, done.stderr) == (0, "")
+    assert (done.returncode, done.stderr.count("\n")) == (0, 1)
+    assert done.stderr.startswith("warning: talk.mp4 has no sound, so the dub is in the stock")
     assert "following 2 of 2 strokes" in done.stdout
     assert "o.html" in done.stdout
     written = {"o.mp4", "o.plan.json", "o.parts", "o.vtt", "o.html"}
@@ -57,6 +58,7 @@ def test_dub_writes_every_output_and_says_where(folder):
         ("talk.mp4 --script far.srt", "8 hours"),
         ("talk.mp4 --script russian.srt --lang en", "letters"),
         ("talk.mp4 --script talk.srt --voice af_hart", "af_heart"),
+        ("talk.mp4 --script talk.srt --voice talk.mp4", "no sound"),
         ("talk.mp4 --script talk.srt --lang ja", "cannot speak"),
         ("talk.mp4 --script talk.srt --gestures maybe", "on or off"),
         ("talk.mp4 --script talk.srt --background talk.srt", "talk.srt"),

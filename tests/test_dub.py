@@ -197,6 +197,7 @@ def test_a_real_talk_is_transcribed_and_spoken_again_without_the_original(data, 
     assert len(text.split()) > 15
     assert word_errors(sound, text) <= 3
     assert plan.lines[0].voice.name.startswith("am")
+    assert {line.voice.matched for line in plan.lines} == plan.voices.keys() == {video.name}
     assert "whisper-base" in plan.models
     with av.open(done.outputs.video) as container:
         assert len(container.streams.audio) == 2
@@ -207,8 +208,7 @@ def test_a_real_talk_is_transcribed_and_spoken_again_without_the_original(data, 
 def test_untimed_text_is_spread_over_a_real_talks_speech(data, tmp_path):
     script = tmp_path / "words.txt"
     script.write_text("First we listen. Then we think. At last we speak.")
-    video, voice = data / "edge/face_only_selfie.mp4", data / "voices/LJ049-0124_24K.wav"
-    done = cospeech.dub(video, script, voice, output=tmp_path / "out.mp4")
+    video = data / "edge/face_only_selfie.mp4"
+    done = cospeech.dub(video, script, "af_heart", output=tmp_path / "out.mp4")
     check(done)
     assert done.plan.lines[-1].end_s - done.plan.lines[0].start_s > 4
-    assert done.plan.lines[0].voice.name.startswith("af")

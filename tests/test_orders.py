@@ -66,9 +66,16 @@ def test_each_row_gets_its_own_output_under_the_folder():
     ]
 
 
+def test_each_row_may_save_a_voice_but_the_command_may_not():
+    (one,) = listed("video,Voice,Save voice\na.mp4,Bea,Anna\n")
+    assert one.options == Options(voice="bea", save_voice="anna")
+    with pytest.raises(CospeechError, match="names one voice"):
+        listed("video\na.mp4\n", save_voice="anna")
+
+
 def test_a_bad_row_fails_alone():
     text = (
-        "video,script,voice,output\na.mp4,,af_hart,\n,b.srt,,\nc.mp4,,,e.mp4\nd.mp4,,,f.mp4\n"
+        "video,script,voice,output\na.mp4,,af_heart.,\n,b.srt,,\nc.mp4,,,e.mp4\nd.mp4,,,f.mp4\n"
         "e.mp4,f.vtt,,\n"
     )
     *bad, good = (one.fault for one in listed(text))

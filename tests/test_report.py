@@ -10,7 +10,7 @@ import pytest
 from plans import make_line, make_plan
 
 from cospeech.gestures import Gestures
-from cospeech.plan import Note, Stroke
+from cospeech.plan import Note, Stroke, Voice
 from cospeech.report import to_html
 
 MARKUP = "</script><img/src=x> <b>&amp;</b> <!-- {{7*7}}"
@@ -101,6 +101,13 @@ def test_markup_shows_as_text():
     assert page.timeline["lines"][0][2] == MARKUP
     tags = [tag for tag, _ in page.tags]
     assert "img" not in tags and tags.count("script") == 2
+
+
+def test_a_voices_file_name_shows_as_text():
+    line = make_line(0, 1).model_copy(update={"voice": Voice(name="af_heart", matched=MARKUP)})
+    notes = (Note(kind="stock_voice", message=MARKUP),)
+    plan = make_plan([line], 2).model_copy(update={"notes": notes})
+    assert Page(to_html(plan, Gestures.none(2), "talk.mp4")).text.count(MARKUP) == 2
 
 
 def test_the_page_loads_only_the_video_beside_it():

@@ -9,6 +9,7 @@ from cospeech.media.probe import MAX_DURATION_S, Media
 from cospeech.media.sound import check_sound
 from cospeech.options import Options
 from cospeech.script import Cue, Script, read_script
+from cospeech.voice_files import is_voice_file, read_voice
 
 MOST_CHARS_PER_S = 25  # rushed speech
 
@@ -16,9 +17,10 @@ MOST_CHARS_PER_S = 25  # rushed speech
 def check(media: Media, options: Options) -> tuple[Script | None, Language | None]:
     """The script and the language to speak, as far as they are known without listening."""
     spoken = language(options.lang) if options.lang else None
-    for recording in (options.voice, options.background):
-        if isinstance(recording, Path):
-            check_sound(recording)
+    if isinstance(options.voice, Path):
+        (read_voice if is_voice_file(options.voice) else check_sound)(options.voice)
+    if options.background:
+        check_sound(options.background)
     if not options.script:
         if not media.has_audio:
             raise no_speech(media)

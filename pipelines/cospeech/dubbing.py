@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cospeech import hub, prosody_model
+from cospeech import hub, prosody_model, saved_voices
 from cospeech.blazepose import load_mediapipe
 from cospeech.checking import check
 from cospeech.gestures import Gestures
@@ -46,13 +46,16 @@ def dub(
     gestures: bool | str = True,
     model: PathLike | None = None,
     background: PathLike | None = None,
+    save_voice: str | None = None,
     output: PathLike | None = None,
 ) -> Dub:
     """Do what ``cospeech dub`` does. ``output`` defaults to ``VIDEO.dub.mp4`` beside the video.
 
     Raises ``CospeechError``, and writes nothing, if an input or an option cannot be used.
     """
-    options = Options.parse(script, voice, lang, gestures, model, background)
+    options = Options.parse(script, voice, lang, gestures, model, background, save_voice)
+    if options.save_voice:
+        saved_voices.check_free(options.save_voice)
     # Looked up once: an alias in the registry can move during a dub.
     weights = prosody_model.locate(options.model)
     options = replace(options, model=str(weights or "none"))
@@ -71,6 +74,9 @@ def dub(
             ingested = _ingest(media, options)
             seen = watch(media, keypoints) if keypoints else None
         plan = voice_over(media, ingested, seen, outputs, out.parent, options.background)
+    if options.save_voice:
+        (matched,) = plan.voices.values()
+        saved_voices.save(options.save_voice, matched)
     return Dub(plan, Outputs.of(out))
 
 

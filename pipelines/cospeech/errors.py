@@ -13,6 +13,10 @@ class ScriptError(CospeechError):
     """A script cannot be read or spoken."""
 
 
+class VoiceError(CospeechError):
+    """A saved voice cannot be found, read or written."""
+
+
 class ModelError(CospeechError):
     """A model or a system library cannot be had."""
 

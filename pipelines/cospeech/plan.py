@@ -47,6 +47,14 @@ class Voice(Record):
     pitch_hz: float | None = None  # the median pitch to speak at; None keeps the voice's own
     matched: str | None = None  # one of the plan's ``voices``
 
+    @property
+    def title(self) -> str:
+        """Whose it is, in words."""
+        if not self.matched:
+            return f"the stock voice {self.name}"
+        how = "saved in" if self.matched.lower().endswith(".json") else "matched to"
+        return f"the voice {how} {self.matched}"
+
 
 class MatchedVoice(Record):
     """What makes a stock voice sound like one person, in any language. It holds no recording."""

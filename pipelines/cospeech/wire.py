@@ -82,6 +82,13 @@ class Model(Reply):
     versions: tuple[Version, ...]
 
 
+class SavedVoice(Reply):
+    name: str
+    heard_s: float  # how much speech it was matched to
+    pitch_hz: float
+    created_at: datetime
+
+
 class Quota(Reply):
     """What the caller's token may do."""
 

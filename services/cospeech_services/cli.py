@@ -131,7 +131,7 @@ def list_tokens() -> None:
 
 @token.command()
 def revoke(name: str) -> None:
-    """End a token. A new one of the same name sees its jobs."""
+    """End a token, and remove its saved voices. A new one of the same name sees its jobs."""
     from cospeech_services.database import tokens
 
     with _servers().database.begin() as connection:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from cospeech.plan import MatchedVoice
 from cospeech.wire import Contest
 from cospeech_services.database.counters import Counts
 from cospeech_services.servers.bucket import Stored
@@ -62,6 +63,7 @@ class Task:
 class Result:
     facts: dict[str, Any] = field(default_factory=dict)  # the fields of Facts that change
     files: dict[str, Stored] = field(default_factory=dict)  # the job's outputs
+    voice: MatchedVoice | None = None  # the one that the finished dub is in
     counts: Counts = field(default_factory=Counts)
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 import soundfile
-from clips import write_clip
+from clips import RATE_HZ, write_clip
 from dubs import write_srt
 from filming import presenter
+from recordings import long_reading
 from watching import Trap, ended, metrics, sql, until
 
 import cospeech
@@ -71,4 +72,15 @@ def test_a_recorded_voice_and_a_background_with_no_model(client, talk, data, tmp
     local = cospeech.dub(*talk, **options, output=tmp_path / "local.mp4")
     [job] = ended(client, [job])
     assert "style" not in job.stages
+    assert list(local.plan.voices) == [voice.name]
     same(client, job, local, tmp_path)
+
+
+def test_the_speakers_own_voice(client, talk, data, tmp_path):
+    sound = read_sound(long_reading(data), RATE_HZ)
+    frames = presenter(len(sound) / RATE_HZ, (1.0,), fps=3, size=(320, 180))
+    video = write_clip(tmp_path / "own.mp4", frames, sound, fps=3)
+    job = client.submit(video, talk.script)
+    local = cospeech.dub(video, talk.script)
+    assert list(local.plan.voices) == [video.name]
+    same(client, *ended(client, [job]), local, tmp_path)

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from cospeech.cli import dubbing, evaluation, jobs, models, research, submit, training
+from cospeech.cli import dubbing, evaluation, jobs, models, research, submit, training, voices
 from cospeech.cli.stopping import stop_on_signals
 from cospeech.errors import CospeechError
 
@@ -22,6 +22,7 @@ app.add_typer(submit.app)
 app.add_typer(evaluation.app)
 app.add_typer(research.app)
 app.add_typer(training.app, name="train")
+app.add_typer(voices.app, name="voices")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(models.app, name="models")
 

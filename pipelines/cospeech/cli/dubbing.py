@@ -26,9 +26,12 @@ VoiceOption = Annotated[
     str | None,
     Option(
         metavar="RECORDING|NAME",
-        help="A stock voice, or a recording to find the nearest one to. Default: the nearest to "
-        "the speaker's.",
+        help="A recording to match, a stock or saved voice, or a .voice.json or .plan.json file. "
+        "Default: the speaker's own.",
     ),
+]
+SaveVoiceOption = Annotated[
+    str | None, Option(metavar="NAME", help="Keep the matched voice, for --voice NAME.")
 ]
 LangOption = Annotated[
     str | None, Option(metavar="CODE", help="The language to speak. Default: the script's.")
@@ -52,6 +55,7 @@ def dub(
     gestures: GesturesOption = "on",
     model: ModelOption = None,
     background: BackgroundOption = None,
+    save_voice: SaveVoiceOption = None,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="OUT.mp4", help="Default: VIDEO.dub.mp4, beside it."),
@@ -68,13 +72,16 @@ def dub(
         gestures=gestures,
         model=model,
         background=background,
+        save_voice=save_voice,
         output=output,
     )
-    summarise(done.plan, done.outputs)
+    summarise(done.plan, done.outputs, save_voice)
 
 
-def summarise(plan: Plan, outputs: Outputs) -> None:
+def summarise(plan: Plan, outputs: Outputs, saved_as: str | None = None) -> None:
     lines = plan.lines
+    for note in plan.notes:
+        typer.echo(f"warning: {note.message}", err=True)
     notes = [(line, note) for line in lines for note in line.notes]
     # Lost time matters most, and would drown among the lines that merely show no hands.
     notes.sort(key=lambda pair: (pair[1].kind != "past_end", pair[1].kind.startswith("no_")))
@@ -85,21 +92,8 @@ def summarise(plan: Plan, outputs: Outputs) -> None:
     accents = sum(word.apex_s is not None for line in lines for word in line.words)
     followed = f", following {accents} of {len(plan.strokes)} strokes" if accents else ""
     count = f"{len(lines)} line{'s' * (len(lines) != 1)}"
-    typer.echo(f"Spoke {count} as {lines[0].voice.name}{followed}.")
+    typer.echo(f"Spoke {count} in {lines[0].voice.title}{followed}.")
+    if saved_as:
+        typer.echo(f"Voice:  saved, for --voice {saved_as}")
     typer.echo(f"Video:  {typer.format_filename(outputs.video)}")
     typer.echo(f"Report: {typer.format_filename(outputs.report)}")
-
-
-@app.command()
-def voices() -> None:
-    """List the stock voices."""
-    from cospeech.language import LANGUAGES
-    from cospeech.speech.voices import stock_voices
-
-    accents = {"j": "Japanese accent", "z": "Chinese accent"}
-    accents |= {language.voice_prefix: language.name for language in LANGUAGES}
-    for voice in stock_voices().values():
-        typer.echo(
-            f"{voice.name:14} {accents[voice.name[0]]:17} {voice.pitch_hz:4.0f} Hz   "
-            f"MOS {voice.mos:.1f}"
-        )

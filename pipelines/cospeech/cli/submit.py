@@ -10,6 +10,7 @@ from cospeech.cli.dubbing import (
     BackgroundOption,
     GesturesOption,
     LangOption,
+    SaveVoiceOption,
     ScriptOption,
     VoiceOption,
     summarise,
@@ -41,6 +42,7 @@ def submit(
         Option(metavar="NAME|none", help="A version in the cluster's registry, or none."),
     ] = None,
     background: BackgroundOption = None,
+    save_voice: SaveVoiceOption = None,
     wait: Annotated[bool, Option("--wait", help="Wait, and download the dubs.")] = False,
     output: Annotated[
         Path | None,
@@ -77,6 +79,7 @@ def submit(
             gestures=gestures,
             model=model,
             background=background,
+            save_voice=save_voice,
             output=output,
             wait=wait,
             key=key,
@@ -118,6 +121,7 @@ def _sum_up_one(outcome: Outcome) -> None:
         raise CospeechError(f"job {job.id}: {outcome.error}" if job else outcome.error)
     if outputs:
         say(f"Job:    {job.id}")
-        summarise(Plan.model_validate_json(outputs.plan.read_bytes()), outputs)
+        plan = Plan.model_validate_json(outputs.plan.read_bytes())
+        summarise(plan, outputs, job.options.get("save_voice"))
     else:
         _tell(outcome)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from cospeech import registry, wire
+from cospeech import registry, saved_voices, voice_names, wire
 from cospeech.client import display
 from cospeech.client.batch import Batch, Outcome
 from cospeech.client.connection import Connection, ServerError, printable
@@ -20,6 +20,9 @@ from cospeech.client.watch import POLL_S
 from cospeech.errors import OptionError
 from cospeech.options import Options, PathLike
 from cospeech.outputs import Outputs
+from cospeech.plan import MatchedVoice
+from cospeech.speech.voices import stock_voices
+from cospeech.voice_files import parse_voice, read_voice
 
 PAGE_JOBS = 1000
 
@@ -63,11 +66,18 @@ class Client:
         gestures: bool | str = True,
         model: str | None = None,
         background: PathLike | None = None,
+        save_voice: str | None = None,
         key: str | None = None,
     ) -> wire.Job:
         """Queue a dub, with ``cospeech.dub``'s options. Calls with one ``key`` make one job."""
-        options = Options.parse(script, voice, lang, gestures, model, background)
-        return self._post("/v1/jobs", Form.of_dub(Path(video), options), key)
+        given = script, voice, lang, gestures, model, background, save_voice
+        options = Options.parse(*given, remote=True)
+        form = Form.of_dub(Path(video), options)
+        # Asked first, because a refusal is only heard once the whole body has been sent.
+        self._check_voice_known(options.voice)
+        if options.save_voice and not (key and any(self.jobs(key=key))):
+            self.check_voice_free(options.save_voice)
+        return self._post("/v1/jobs", form, key)
 
     def batch(
         self,
@@ -79,6 +89,7 @@ class Client:
         gestures: bool | str = True,
         model: str | None = None,
         background: PathLike | None = None,
+        save_voice: str | None = None,
         output: PathLike | None = None,
         wait: bool = False,
         key: str = "",
@@ -89,10 +100,13 @@ class Client:
 
         A video that fails has an ``error`` in its outcome, and stops no other.
         """
-        options = Options.parse(script, voice, lang, gestures, model, background)
+        given = script, voice, lang, gestures, model, background, save_voice
+        options = Options.parse(*given, remote=True)
         text_fields(options)  # a fault that all the videos share is told once
         orders = find_orders(Path(source), options, None if output is None else Path(output))
         with within(timeout_s):
+            if len(orders) > 1:
+                self._check_voice_known(options.voice)
             return Batch(self, wait, key, on_outcome or (lambda _: None)).run(orders)
 
     def job(self, job: wire.Job | str) -> wire.Job:
@@ -151,11 +165,38 @@ class Client:
 
     def delete(self, job: wire.Job | str) -> None:
         """Remove the job, its uploads and its outputs from the server."""
-        try:
-            self._connection.persist(lambda: self._connection.http.delete(_route(job)))
-        except ServerError as error:
-            if not (error.repeated and error.status == 404):
-                raise
+        self._delete(_route(job))
+
+    def voices(self) -> list[wire.SavedVoice]:
+        """The token's saved voices, which its jobs can name."""
+        return self._connection.ask(list[wire.SavedVoice], "GET", "/v1/voices")
+
+    def voice(self, name: str) -> MatchedVoice:
+        response = self._connection.persist(lambda: self._connection.http.get(_voice_route(name)))
+        return parse_voice(response.content, f"the server's voice {name}")
+
+    def save_voice(
+        self, name: str, voice: MatchedVoice | PathLike, *, replace: bool = False
+    ) -> wire.SavedVoice:
+        """``voice`` may be the path of a ``NAME.voice.json`` or an ``OUT.plan.json``."""
+        matched = voice if isinstance(voice, MatchedVoice) else read_voice(Path(voice))
+        request: dict[str, Any] = {
+            "json": matched.model_dump(mode="json"),
+            "params": {"replace": replace},
+        }
+        return self._connection.ask(wire.SavedVoice, "PUT", _voice_route(name), **request)
+
+    def delete_voice(self, name: str) -> None:
+        self._delete(_voice_route(name))
+
+    def check_voice_free(self, name: str) -> None:
+        """Raises if the token has a voice of this name."""
+        if voice_names.own_name(name) in (one.name for one in self.voices()):
+            raise ServerError(
+                f"this token has a voice named {name}. Choose another name, or first run "
+                f"`cospeech voices remove {name} --cluster`.",
+                409,
+            )
 
     def models(self) -> list[wire.Model]:
         return self._connection.ask(list[wire.Model], "GET", "/v1/models")
@@ -173,6 +214,19 @@ class Client:
         # A repeat would undo the promotion before as well.
         response = connection.persist(lambda: connection.http.post(route), once=True)
         return connection.parse(wire.Model, response)
+
+    def _check_voice_known(self, voice: str | Path | None) -> None:
+        if isinstance(voice, str) and voice not in stock_voices():
+            names = [one.name for one in self.voices()]
+            if voice not in names:
+                raise voice_names.unknown(voice, [*names, *saved_voices.listed()])
+
+    def _delete(self, route: str) -> None:
+        try:
+            self._connection.persist(lambda: self._connection.http.delete(route))
+        except ServerError as error:
+            if not (error.repeated and error.status == 404):
+                raise
 
     def _post(self, route: str, form: Form, key: str | None) -> wire.Job:
         if key is not None and not re.fullmatch(r"[!-~]+", key):
@@ -209,6 +263,10 @@ def own_name(name: str) -> Path:
 
 def _route(job: wire.Job | str) -> str:
     return f"/v1/jobs/{_segment(job.id if isinstance(job, wire.Job) else job, "a job's id")}"
+
+
+def _voice_route(name: str) -> str:
+    return f"/v1/voices/{voice_names.own_name(name)}"
 
 
 def _segment(text: str, meant: str) -> str:

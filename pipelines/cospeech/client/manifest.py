@@ -20,6 +20,7 @@ COLUMNS = {
     "video": r"video|clip|input|source|file|filename|path",
     "script": r"script|subtitle|transcript|caption|srt",
     "voice": r"voice",
+    "save_voice": r"savevoice|savevoiceas",
     "lang": r"lang|language",
     "gestures": r"gesture",
     "model": r"model",

@@ -7,6 +7,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
+from cospeech import saved_voices
 from cospeech.client.folders import walk
 from cospeech.client.manifest import ManifestError, Row, read_manifest
 from cospeech.client.paths import Finder, as_path
@@ -15,6 +16,7 @@ from cospeech.errors import CospeechError, MediaError, OptionError, OutputError
 from cospeech.options import Options
 from cospeech.outputs import Outputs
 from cospeech.speech.voices import stock_voices
+from cospeech.voice_names import as_name
 
 MAX_VIDEOS = 10_000
 # Spreadsheets are read as manifests only to be told to save as CSV.
@@ -42,6 +44,11 @@ def find_orders(source: Path, options: Options, output: Path | None) -> list[Ord
         return [Order(str(source), source, output or source.with_suffix(DUB), options)]
     if output and (output.suffix.lower() == ".mp4" or os.path.isfile(output)):  # noqa: PTH113
         raise OutputError(f"{source} gives many dubs, and {output} is one file. Name a folder.")
+    if options.save_voice:
+        raise OptionError(
+            f"{source} gives many dubs, and --save-voice names one voice. Submit one video, or "
+            "give a manifest a save_voice column."
+        )
     if source.is_dir():
         orders = _of_folder(source, options, output or source)
     else:
@@ -112,12 +119,18 @@ def _row_options(row: Row, finder: Finder, defaults: Options) -> Options:
         cell = row.cells[column]
         if column in ("script", "background"):
             given[column] = finder.find(cell)
-        elif column == "voice" and cell.lower() not in stock_voices():
-            path = finder.find(cell)
-            given[column] = path if os.path.lexists(path) or path.suffix else cell
+        elif column == "voice":
+            given[column] = _row_voice(cell, finder)
         else:
             given[column] = SWITCH.get(cell.lower(), cell) if column == "gestures" else cell
-    return Options.parse(**given)
+    return Options.parse(**given, remote=True)
+
+
+def _row_voice(cell: str, finder: Finder) -> str | Path:
+    """A name, unless it is a file beside the manifest and no voice known here has it."""
+    name, path = as_name(cell), finder.find(cell)
+    known = name and (name in stock_voices() or name in saved_voices.listed())
+    return cell if known or (name and not os.path.isfile(path)) else path  # noqa: PTH113
 
 
 def _mirrored(video: Path, folder: Path, output: Path | None) -> Path:

@@ -94,6 +94,7 @@ def text_fields(options: Options) -> dict[str, str]:
         "lang": options.lang and language(options.lang).code,
         "gestures": "on" if options.gestures else "off",
         "model": options.model and printable(options.model),
+        "save_voice": options.save_voice,
     }
     return {name: value for name, value in fields.items() if value}
 

@@ -21,6 +21,7 @@ NOTE_TITLES = {
     "no_person": "No person",
     "no_hands": "No hands",
     "romanised": "Other letters",
+    "stock_voice": "Stock voice",
 }
 # Where the template names the video. Each has markup, which a script's own words cannot match.
 NAMED = (
@@ -46,7 +47,7 @@ def to_html(plan: Plan, gestures: Gestures, video_name: str) -> str:
     return environment.get_template("page.html").render(
         **_names(video_name),
         plan=plan,
-        voices=list(dict.fromkeys(line.voice.name for line in plan.lines)),
+        voices=list(dict.fromkeys(line.voice.title for line in plan.lines)),
         followed=len(apexes_s),
         noted=[line for line in plan.lines if line.notes],
         plain=[line for line in plan.lines if not line.notes],

@@ -50,7 +50,7 @@ def ingest(media: Media, options: Options) -> Ingested:
         script, heard = _transcribe(media, speech, spoken)
         spoken = spoken or language_of(heard, options.voice)
         models.append("whisper-base")
-    choice = choose_voice(options.voice, media, speech, spoken)
+    choice = choose_voice(options, media, speech, spoken)
     sentences = to_sentences(script, speech, media.duration_s)
     lines = cut_lines(sentences, spoken, choice.voice, media.duration_s, choice.matched)
     model = prosody_model.load(options.model) if options.gestures else None

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 
 from cospeech.errors import CospeechError, ModelError
 from cospeech.wire import Problem, Quota
-from cospeech_services.api import downloads, jobs, models, submission
+from cospeech_services.api import downloads, jobs, models, submission, voices
 from cospeech_services.api.access import CallerIs, ServersAre, refusal
 from cospeech_services.database.tables import tokens
 from cospeech_services.logs import log
@@ -28,8 +28,8 @@ def create_app(servers: Servers) -> FastAPI:
         responses={"4XX": {"model": Problem}, 503: {"model": Problem}},
     )
     app.state.servers = servers
-    for router in (submission.router, jobs.router, downloads.router, models.router):
-        app.include_router(router, prefix="/v1")
+    for routes in (submission, jobs, downloads, voices, models):
+        app.include_router(routes.router, prefix="/v1")
     app.get("/v1/token")(token)
     app.get("/healthz")(health)
     app.get("/readyz")(readiness)

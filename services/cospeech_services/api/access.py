@@ -13,6 +13,7 @@ from cospeech_services.servers import Servers
 
 VISIBLE = jobs.c.state.not_in(("uploading", "deleted"))
 PRINTABLE = r"^[^\x00-\x1f]*$"
+REVOKED = "the token is unknown or revoked. Ask the cluster's operator for one."
 
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
@@ -41,7 +42,7 @@ def _caller(
     with servers.database.connect() as connection:
         if caller := tokens.find(connection, given.credentials, servers.settings):
             return caller
-    raise refusal(401, "the token is unknown or revoked. Ask the cluster's operator for one.")
+    raise refusal(401, REVOKED)
 
 
 CallerIs = Annotated[Caller, Depends(_caller)]

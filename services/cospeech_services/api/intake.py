@@ -1,6 +1,7 @@
 """From an upload to a queued job. A draft row comes first, so that no object is ever ownerless."""
 
 import hashlib
+import io
 import json
 import uuid
 from collections.abc import Callable, Iterator
@@ -47,9 +48,9 @@ class Draft:
     options: dict[str, str] = field(default_factory=dict)
     inputs: dict[str, Input] = field(default_factory=dict)
 
-    def store(self, role: str, name: str, part: form.Part) -> None:
+    def store(self, role: str, name: str, source: io.Reader[bytes]) -> None:
         key = f"{job_prefix(self.id)}in/{len(self.inputs)}"
-        self.inputs[role] = Input(name=name, stored=self.servers.bucket.upload(key, part))
+        self.inputs[role] = Input(name=name, stored=self.servers.bucket.upload(key, source))
 
     def fingerprint(self) -> str:
         files = {role: (one.name, one.stored.sha256) for role, one in self.inputs.items()}
@@ -72,7 +73,7 @@ async def take_in(
         form.check_length(request, caller.quota.max_bytes)
         with servers.database.begin() as connection:
             if not _earlier(connection, caller, key):
-                check_room(connection, caller)
+                check_room(connection, caller, {})
             new = {"id": draft.id, "token_id": caller.id, "kind": kind, "state": "uploading"}
             connection.execute(insert(jobs).values(new))
         try:
@@ -98,7 +99,7 @@ def _commit(connection: Connection, caller: Caller, key: str | None, draft: Draf
             raise refusal(409, f"job {earlier.id} has this Idempotency-Key, with other content.")
         lifecycle.discard(connection, draft.id)
         return earlier
-    check_room(connection, caller)
+    check_room(connection, caller, draft.options)
     if not _is_uploading(connection, draft.id):
         raise refusal(408, "the upload took more than a day. Send it over a faster link.")
     inputs = {role: one.model_dump() for role, one in draft.inputs.items()}

@@ -16,9 +16,11 @@ from cospeech_services.api.access import (
     own_job,
     refusal,
 )
+from cospeech_services.api.voices import claim
 from cospeech_services.database import tokens
 from cospeech_services.database.tables import jobs
 from cospeech_services.database.tokens import Caller
+from cospeech_services.database.voices import SAVE
 from cospeech_services.settings import Settings
 from cospeech_services.stages import STAGES
 from cospeech_services.work import lifecycle
@@ -76,7 +78,7 @@ def retry(servers: ServersAre, caller: CallerIs, job_id: JobId) -> Job:
             raise refusal(
                 409, f"the job's state is {job.state}. Only failed or cancelled jobs are retried."
             )
-        check_room(connection, caller)
+        check_room(connection, caller, job.options)
         lifecycle.queue(connection, job)
         return describe(own_job(connection, caller, job_id), servers.settings)
 
@@ -88,7 +90,10 @@ def delete(servers: ServersAre, caller: CallerIs, job_id: JobId) -> None:
         lifecycle.discard(connection, own_job(connection, caller, job_id, lock=True).id)
 
 
-def check_room(connection: Connection, caller: Caller) -> None:
+def check_room(connection: Connection, caller: Caller, options: dict[str, str]) -> None:
+    """For one more job with these options."""
+    if name := options.get(SAVE):
+        claim(connection, caller, name)
     active = select(func.count()).where(jobs.c.token_id == caller.id, jobs.c.state.in_(ACTIVE))
     if connection.execute(active).scalar_one() >= (most := caller.quota.max_queued):
         raise refusal(429, f"this token's queue is full, at {most} jobs. Wait for one to end.")

@@ -1,30 +1,40 @@
 """Submitting a dub."""
 
+import io
+import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import PureWindowsPath
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 
 from cospeech import registry
 from cospeech.language.offered import language
+from cospeech.options import check_savable
 from cospeech.speech.voices import stock_voices
+from cospeech.voice_files import SUFFIX
+from cospeech.voice_names import as_name, own_name
 from cospeech.wire import Job
 from cospeech_services.api.access import CallerIs, ServersAre, refusal
 from cospeech_services.api.form import Part
 from cospeech_services.api.intake import Draft, IdempotencyKey, body_of, file_name, take_in
+from cospeech_services.database import voices
+from cospeech_services.database.tokens import Caller
 
 router = APIRouter(tags=["jobs"])
 
 _FILES = {
     "video": "The video.",
     "script": "SRT, WebVTT, ASS or plain text. Without it, the video is transcribed.",
-    "voice": "A recording to match, or as text, a stock voice's name.",
+    "voice": "A recording to match, a .voice.json or .plan.json, or as text, the name of a stock "
+    "voice or of one of the token's. Without it, the video's speaker is matched.",
     "background": "A recording to play under the dub.",
 }
 _TEXTS = {
     "lang": "The language to be spoken.",
     "gestures": "on or off.",
     "model": "A registered version or alias, or none. The default is the champion.",
+    "save_voice": "A name to keep the matched voice under, for this token, if the job succeeds.",
 }
 _BODY = body_of(
     {
@@ -44,10 +54,11 @@ async def submit(
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Job:
-    return await take_in(servers, caller, "dub", idempotency_key, request, response, _fill)
+    fill = partial(_fill, caller)
+    return await take_in(servers, caller, "dub", idempotency_key, request, response, fill)
 
 
-def _fill(draft: Draft, parts: Iterator[Part]) -> None:
+def _fill(caller: Caller, draft: Draft, parts: Iterator[Part]) -> None:
     for part in parts:
         role = part.name
         if role in draft.inputs or role in draft.options:
@@ -58,10 +69,28 @@ def _fill(draft: Draft, parts: Iterator[Part]) -> None:
         elif role not in _FILES | _TEXTS:
             raise refusal(422, f"there is no field {role!r}. Use {', '.join(_FILES | _TEXTS)}.")
         elif text := part.text():  # forms send their empty fields too
-            draft.options[role] = _option(role, text)
+            draft.options[role] = value = _option(role, text)
+            if role == "voice" and value not in stock_voices():
+                _copy_voice(caller, draft, value)
+    check_savable(draft.options.get("voice"), draft.options.get(voices.SAVE))
     if "video" not in draft.inputs:
         raise refusal(422, "no video was sent. Upload it as the file named video.")
     draft.name = draft.inputs["video"].name
+
+
+def _copy_voice(caller: Caller, draft: Draft, name: str) -> None:
+    """The job gets its own copy, so that nothing done to the saved voice later can change it."""
+    with draft.servers.database.connect() as connection:
+        saved = voices.find(connection, caller.id, name)
+    if not saved:
+        raise _no_voice(name)
+    draft.store("voice", name + SUFFIX, io.BytesIO(json.dumps(saved.voice).encode()))
+
+
+def _no_voice(text: str) -> HTTPException:
+    return refusal(
+        422, f"{text!r} is no stock voice, and none of this token's. GET /v1/voices lists those."
+    )
 
 
 def _option(role: str, text: str) -> str:
@@ -74,10 +103,12 @@ def _option(role: str, text: str) -> str:
             return "on" if word in ("on", "true") else "off"
         case "gestures":
             raise refusal(422, f"gestures cannot be {text!r}. Use on or off.")
-        case "voice" if word in stock_voices():
-            return word
+        case "voice" if name := as_name(text):
+            return name
         case "voice":
-            raise refusal(422, f"{text!r} is no stock voice. `cospeech voices` lists the names.")
+            raise _no_voice(text)
+        case "save_voice":
+            return own_name(text)
         case "model" if word == "none":
             return word
         case "model":

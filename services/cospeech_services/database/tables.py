@@ -1,6 +1,7 @@
 """The tables. A change here needs a migration beside it, and a test holds the two together."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -101,6 +102,15 @@ files = Table(
     Column("key", Text, nullable=False),
     Column("size_bytes", BigInteger, nullable=False),
     Column("sha256", Text, nullable=False),
+)
+
+voices = Table(
+    "voices",
+    metadata,
+    Column("token_id", ForeignKey("tokens.id"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("voice", JSON, nullable=False),  # a MatchedVoice. JSONB would respell its numbers
+    _now("created_at"),
 )
 
 # The version of each model that new jobs last got.

@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from cospeech.errors import OptionError
 from cospeech.wire import Quota
+from cospeech_services.database import voices
 from cospeech_services.database.tables import tokens
 from cospeech_services.settings import Settings
 
@@ -42,8 +43,13 @@ def set_admin(connection: Connection, secret: str) -> None:
 
 
 def revoke(connection: Connection, name: str) -> None:
-    if not connection.execute(update(tokens).filter_by(name=name).values(sha256=None)).rowcount:
+    """Its saved voices go with it."""
+    if not (token_id := connection.scalar(select(tokens.c.id).filter_by(name=name))):
         raise OptionError(f"no token is named {name!r}. `cospeech-server token list` shows them.")
+    # The hash goes last: changing it blocks a job that is saving a voice, which this waits for.
+    lock(connection, token_id)
+    voices.forget(connection, token_id)
+    connection.execute(update(tokens).filter_by(id=token_id).values(sha256=None))
 
 
 def find(connection: Connection, secret: str, settings: Settings) -> Caller | None:
@@ -56,9 +62,10 @@ def listed(connection: Connection, settings: Settings) -> list[Quota]:
     return [_quota(row, settings) for row in connection.execute(valid)]
 
 
-def lock(connection: Connection, token_id: int) -> None:
-    """Held while a token's jobs are counted against a limit."""
-    connection.execute(select(tokens.c.id).filter_by(id=token_id).with_for_update(key_share=True))
+def lock(connection: Connection, token_id: int) -> bool:
+    """Held while a token's jobs or voices are counted against a limit. False if it is revoked."""
+    own = select(tokens.c.sha256).filter_by(id=token_id).with_for_update(key_share=True)
+    return connection.scalar(own) is not None
 
 
 def _quota(row: Row, settings: Settings) -> Quota:

@@ -38,7 +38,7 @@ def handle(servers: Servers, task: Task, folder: Path) -> Result:
     plan = make_plan(media, heard, lines, gestures, models, outputs, beside)
     assemble(media, plan, gestures, heard.speech, outputs, background)
 
-    result = Result(counts=_count(plan))
+    result = Result(voice=next(iter(plan.voices.values()), None), counts=_count(plan))
     for path in filter(Path.is_file, outputs.video.parent.rglob("*")):
         name = str(path.relative_to(outputs.video.parent))
         # Each attempt has its own objects, so a late one cannot change what a user is fetching.

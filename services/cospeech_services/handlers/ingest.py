@@ -14,6 +14,7 @@ from cospeech.stages.pose import cut_chunks
 from cospeech_models.skeleton import CROP_PX
 from cospeech_services import models
 from cospeech_services.database import sharing
+from cospeech_services.database.voices import SAVE
 from cospeech_services.handlers.lines import write_line
 from cospeech_services.handlers.reading import fetch_input, media_of, scored_name
 from cospeech_services.records import HEARD, Result, Task
@@ -50,7 +51,8 @@ def _options(servers: Servers, task: Task, folder: Path) -> Options:
     )
     given = task.options
     gestures = given.get("gestures") != "off"
-    return Options(script, voice or given.get("voice"), given.get("lang"), gestures, background)
+    asked, lang = voice or given.get("voice"), given.get("lang")
+    return Options(script, asked, lang, gestures, background, save_voice=given.get(SAVE))
 
 
 def _begin(servers: Servers, task: Task) -> Result:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlalchemy import Connection, Row, delete, func, insert, or_, select, tuple_, update
 
 from cospeech.wire import ACTIVE
+from cospeech_services.database import voices
 from cospeech_services.database.counters import Counts
 from cospeech_services.database.tables import files, jobs, tasks
 from cospeech_services.records import Facts, Input, Message, Result, Task
@@ -66,6 +67,8 @@ def finish(connection: Connection, task: Task, result: Result, settings: Setting
         outbox.release(connection, job.id, stage, settings.window)
     if outputs := [{"name": name} | one._asdict() for name, one in result.files.items()]:
         connection.execute(insert(files).values(job_id=job.id), outputs)
+    if result.voice and (name := job.options.get(voices.SAVE)):
+        voices.store(connection, job.token_id, name, result.voice)
     counts = lifecycle.end(connection, job, "succeeded") if step.finished else Counts()
     counts.add("tasks", task.stage, "done").save(connection, result.counts)
     return job.token_id if step.finished or not job.lane else None
