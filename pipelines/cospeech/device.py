@@ -1,4 +1,4 @@
-"""Where the large networks run, and in what precision."""
+"""Where the large networks run."""
 
 from functools import cache
 
@@ -14,9 +14,3 @@ def device() -> torch.device:
     torch.backends.cudnn.allow_tf32 = False
     torch.backends.cudnn.deterministic = True
     return torch.device("cuda")
-
-
-def fast_float() -> torch.dtype:
-    """bfloat16 on a CPU that has instructions for it. Emulated, it would be slower than float32."""
-    native = device().type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
-    return torch.bfloat16 if native else torch.float32

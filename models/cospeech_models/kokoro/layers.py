@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 STYLE_SIZE = 128
-BLOCK_FRAMES = 4096  # long signals are worked in blocks that stay in the processor's cache
+BLOCK_FRAMES = 2048  # long signals are worked in blocks that stay in the processor's cache
 LEAST_ROWS = 16  # a product of fewer rows is shared among threads in another way
 
 
@@ -53,12 +53,7 @@ class Conv(nn.Conv2d):
         )
 
     def forward(self, input: Tensor) -> Tensor:
-        return super().forward(as_image(input.to(self.weight.dtype)))[0, :, 0].T
-
-    def within(self, x: Tensor) -> Tensor:
-        """For an ``x`` that brings its own padding."""
-        image = as_image(x.to(self.weight.dtype))
-        return functional.conv2d(image, self.weight, self.bias, dilation=self.dilation)[0, :, 0].T
+        return super().forward(as_image(input))[0, :, 0].T
 
 
 class UpConv(nn.ConvTranspose2d):

@@ -1,63 +1,16 @@
 """From timed phonemes, pitch and energy to sound: StyleTTS's decoder, then iSTFTNet."""
 
-from collections.abc import Iterator
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from cospeech_models.kokoro.layers import (
-    BLOCK_FRAMES,
-    STYLE_SIZE,
-    AdaIN,
-    Conv,
-    PhasedUpConv,
-    StyledBlock,
-)
+from cospeech_models.kokoro.layers import STYLE_SIZE, Conv, PhasedUpConv, StyledBlock
+from cospeech_models.kokoro.snake import SnakeBlock
 
 FFT_SIZE, HOP = 20, 5
 BINS = FFT_SIZE // 2 + 1
 STEP_SAMPLES = 300  # for each value of pitch
 HARMONICS = 9
-
-
-class SnakeBlock(nn.Module):
-    """HiFi-GAN's residual block, with styled norms and the periodic Snake activation."""
-
-    def __init__(self, channels: int, kernel: int) -> None:
-        super().__init__()
-        self.convs1 = nn.ModuleList(Conv(channels, channels, kernel, dilation=d) for d in (1, 3, 5))
-        self.convs2 = nn.ModuleList(Conv(channels, channels, kernel) for _ in range(3))
-        self.adain1 = nn.ModuleList(AdaIN(channels) for _ in range(3))
-        self.adain2 = nn.ModuleList(AdaIN(channels) for _ in range(3))
-        self.alpha1 = nn.ParameterList(torch.ones(channels) for _ in range(3))
-        self.alpha2 = nn.ParameterList(torch.ones(channels) for _ in range(3))
-
-    def forward(self, x: Tensor, style: Tensor) -> Tensor:
-        x, inner = x.clone(), torch.empty_like(x)
-        for i in range(3):
-            for at, block in _layer(x, style, self.adain1[i], self.alpha1[i], self.convs1[i]):
-                inner[at] = block
-            for at, block in _layer(inner, style, self.adain2[i], self.alpha2[i], self.convs2[i]):
-                x[at].add_(block)
-        return x
-
-
-def _layer(
-    x: Tensor, style: Tensor, norm: Any, alpha: Tensor, conv: Any
-) -> Iterator[tuple[slice, Tensor]]:
-    """Norm, Snake and convolution, a block at a time."""
-    scale, shift = norm.affine(x, style)
-    reach = conv.padding[1]
-    for start in range(0, len(x), BLOCK_FRAMES):
-        stop = min(start + BLOCK_FRAMES, len(x))
-        before, after = min(reach, start), min(reach, len(x) - stop)
-        normed = torch.addcmul(shift, x[start - before : stop + after], scale)
-        snaked = normed.addcdiv_((normed * alpha).sin_().square_(), alpha)
-        if before < reach or after < reach:
-            snaked = functional.pad(snaked, (0, 0, reach - before, reach - after))
-        yield slice(start, stop), conv.within(snaked)
 
 
 class Source(nn.Module):
@@ -95,13 +48,6 @@ class Generator(nn.Module):
             SnakeBlock(channels, kernel) for channels in (256, 128) for kernel in (3, 7, 11)
         )
         self.conv_post = Conv(128, 2 * BINS, 7)
-
-    def convolve_in(self, dtype: torch.dtype) -> None:
-        """Set the precision of the residual blocks' convolutions: nine tenths of the arithmetic."""
-        for block in self.modules():
-            if isinstance(block, SnakeBlock):
-                block.convs1.to(dtype)
-                block.convs2.to(dtype)
 
     def forward(self, x: Tensor, source: Tensor, style: Tensor) -> Tensor:
         for level in range(2):

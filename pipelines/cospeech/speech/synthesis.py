@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from cospeech import hub
-from cospeech.device import device, fast_float
+from cospeech.device import device
 from cospeech.memory import keep_no_kernels
 from cospeech.speech.weights import load_kokoro
 from cospeech_models.kokoro import Kokoro
@@ -22,9 +22,7 @@ keep_no_kernels()
 @cache
 def _load() -> tuple[Kokoro, dict[str, int]]:
     tokenizer = json.loads((hub.fetch("kokoro") / "tokenizer.json").read_bytes())
-    network = load_kokoro().to(device())
-    network.vocoder.generator.convolve_in(fast_float())
-    return network, tokenizer["model"]["vocab"]
+    return load_kokoro().to(device()), tokenizer["model"]["vocab"]
 
 
 def _model() -> tuple[Kokoro, dict[str, int]]:
