@@ -36,7 +36,7 @@ def test_dub_writes_every_output_and_says_where(folder):
         "dub", "talk.mp4", "--script", "talk.srt", "--model", "none", "-o", "o.mp4", cwd=folder
     )
     assert (done.returncode, done.stderr.count("\n")) == (0, 1)
-    assert done.stderr.startswith("warning: talk.mp4 has no sound, so the dub is in the stock")
+    assert done.stderr.startswith("warning: The video has no sound, so the dub is in the stock")
     assert "following 2 of 2 strokes" in done.stdout
     assert "o.html" in done.stdout
     written = {"o.mp4", "o.plan.json", "o.parts", "o.vtt", "o.html"}

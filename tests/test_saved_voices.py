@@ -69,7 +69,7 @@ def test_a_saved_voice_gives_the_same_sound_by_name_by_file_and_by_plan(talk, da
 
 def test_a_silent_video_gets_the_default_voice_and_says_why(talk, tmp_path):
     done = run("dub", talk[0], "--script", talk[1], "--gestures", "off", "-o", "out.mp4")
-    cause = "talk.mp4 has no speech, so the dub is in the stock voice af_heart."
+    cause = "The video has no speech, so the dub is in the stock voice af_heart."
     assert (done.returncode, done.stderr.count("\n")) == (0, 1)
     assert done.stderr.startswith(f"warning: {cause}")
     assert "in the stock voice af_heart" in done.stdout

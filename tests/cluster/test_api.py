@@ -72,7 +72,7 @@ def test_all_but_the_probes_need_a_token(http, header):
     headers = {"Authorization": header} if header else {}
     found = {route: http.request(*route, headers=headers).status_code for route in routes(http)}
     assert found.pop(("GET", "/healthz")) == found.pop(("GET", "/readyz")) == 200
-    assert len(found) == 12 and set(found.values()) == {401}
+    assert len(found) == 16 and set(found.values()) == {401}
 
 
 def test_a_token_is_stored_hashed_and_its_successor_keeps_its_jobs(stack, servers, caller):

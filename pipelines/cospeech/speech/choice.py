@@ -47,9 +47,10 @@ def choose_voice(
             raise UnmatchableError("has no sound")
         matched = match_voice(source, speech)
     except UnmatchableError as lack:
+        cause = f"{name if options.voice else 'The video'} {lack}"
         if options.save_voice:
-            raise _unsavable(name, lack) from None
-        return _stand_in(f"{name} {lack}", hear_speaker(source, speech), language)
+            raise _unsavable(cause) from None
+        return _stand_in(cause, hear_speaker(source, speech), language)
     return Choice(_carrier(matched, name, language), matched, models=("speaker",))
 
 
@@ -59,11 +60,11 @@ def match_recording(recording: Path) -> MatchedVoice:
     try:
         return match_voice(recording, find_speech(recording))
     except UnmatchableError as lack:
-        raise _unsavable(str(recording), lack) from None
+        raise _unsavable(f"{recording} {lack}") from None
 
 
-def _unsavable(name: str, lack: UnmatchableError) -> MediaError:
-    return MediaError(f"{name} {lack}, so there is no voice to save. Give {ENOUGH}.")
+def _unsavable(cause: str) -> MediaError:
+    return MediaError(f"{cause}, so there is no voice to save. Give {ENOUGH}.")
 
 
 def _carrier(matched: MatchedVoice, name: str, language: Language) -> Voice:
