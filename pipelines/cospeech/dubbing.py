@@ -3,7 +3,7 @@
 The stages that need PyTorch are imported late, so that pose need not wait for it to load.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,17 +18,19 @@ from cospeech.media.probe import Media, probe
 from cospeech.memory import release_memory
 from cospeech.options import Options, PathLike
 from cospeech.outputs import Outputs, staged, write_part
-from cospeech.parallel import in_threads
-from cospeech.plan import Plan
-from cospeech.progress import step, track
+from cospeech.parallel import in_threads, meanwhile, sharing_cores
+from cospeech.plan import Line, Plan
+from cospeech.progress import counted, step, track
 from cospeech.prosody_model.header import read_header
-from cospeech.stages.assemble import assemble, make_plan
 from cospeech.stages.pose import cut_chunks, pose
 from cospeech.stages.tokenize import tokenize
 from cospeech_models.skeleton import CROP_PX
 
 if TYPE_CHECKING:
+    from cospeech.lines import ScriptLine
     from cospeech.stages.ingest import Ingested
+
+WATCHING = "Following the hands"
 
 
 @dataclass(frozen=True)
@@ -63,16 +65,16 @@ def dub(
     media = probe(Path(video))
     out = Path(output) if output is not None else media.path.with_suffix(".dub.mp4")
     with staged(out, [media.path, *options.files]) as outputs:
-        seen: Gestures | None
-        if options.gestures and len(cut_chunks(media)) > 1:
-            # Two chunks' trackers do not fit in 2 GB beside PyTorch, so they go before it loads.
+        read = partial(_ingest, media, options, outputs.parts.parent)
+        if not options.gestures:
+            ingested, seen = read(), None
+        elif options.script or len(cut_chunks(media)) == 1:
+            ingested, seen = _while_watching(read, media, crops)
+        else:
+            # Whisper does not fit in 2 GB beside two chunks' trackers.
             check(media, options)
             seen = watch(media, crops=crops)
-            ingested = _ingest(media, options)
-        else:
-            keypoints = start_pose(media, crops) if options.gestures else None
-            ingested = _ingest(media, options)
-            seen = watch(media, keypoints) if keypoints else None
+            ingested = read()
         plan = voice_over(media, ingested, seen, outputs, out.parent, options.background)
     if options.save_voice:
         (matched,) = plan.voices.values()
@@ -80,25 +82,40 @@ def dub(
     return Dub(plan, Outputs.of(out))
 
 
-def _ingest(media: Media, options: Options) -> Ingested:
+def _ingest(media: Media, options: Options, scratch: Path) -> Ingested:
     with step("Reading the script"):
         from cospeech.stages.ingest import ingest
 
-        return ingest(media, options)
+        return ingest(media, options, scratch)
+
+
+def _while_watching(
+    read: Callable[[], Ingested], media: Media, crops: bool
+) -> tuple[Ingested, Gestures]:
+    with (
+        step(WATCHING, len(cut_chunks(media))) as bar,
+        meanwhile(partial(tokenize, media), counted(bar, _poses(media, crops))) as tokenized,
+    ):
+        return read(), _score(tokenized.result())
+
+
+def _poses(media: Media, crops: bool) -> Iterator[Keypoints]:
+    load_mediapipe()  # not in the threads: a missing library is then reported before any work
+    return in_threads(partial(pose, media, crop_px=CROP_PX if crops else None), cut_chunks(media))
 
 
 def start_pose(media: Media, crops: bool = False) -> Iterator[Keypoints]:
-    load_mediapipe()  # not in the threads: a missing library is then reported before any work
-    chunks = cut_chunks(media)
-    stage = partial(pose, media, crop_px=CROP_PX if crops else None)
-    return track("Following the hands", in_threads(stage, chunks), len(chunks))
+    return track(WATCHING, _poses(media, crops), len(cut_chunks(media)))
 
 
 def watch(
     media: Media, keypoints: Iterator[Keypoints] | None = None, crops: bool = False
 ) -> Gestures:
-    """The pose stage, unless it has been started already, then tokenize and score."""
-    gestures = tokenize(media, keypoints or start_pose(media, crops))
+    """The pose stage, unless its ``keypoints`` are given, then tokenize and score."""
+    return _score(tokenize(media, keypoints or start_pose(media, crops)))
+
+
+def _score(gestures: Gestures) -> Gestures:
     release_memory()
 
     from cospeech import gesture_lm
@@ -123,16 +140,21 @@ def voice_over(
     solver: bool = True,
 ) -> Plan:
     """The style, speak and assemble stages. ``folder`` is where the outputs will end up."""
+    from cospeech.stages.assemble import assemble, make_plan
     from cospeech.stages.speak import speak
     from cospeech.stages.style import style
 
-    lines, model = [], ingested.model if gestures else None
-    for line in track("Speaking", ingested.lines, len(ingested.lines)):
+    model = ingested.model if gestures else None
+
+    def say(line: ScriptLine) -> Line:
         release_memory()
         styled = style(line, gestures, model) if gestures and model else None
-        spoken = speak(line, gestures, media.duration_s, styled, solver)
+        reading = ingested.shelf.take(line.id) if ingested.shelf else None
+        spoken = speak(line, gestures, media.duration_s, styled, solver, reading)
         write_part(outputs.part(line.id), spoken.sound)
-        lines.append(spoken.line)
+        return spoken.line
+
+    lines = list(track("Speaking", sharing_cores(say, ingested.lines), len(ingested.lines)))
     with step("Mixing"):
         models = {prosody_model.NAME: model.version} if model else {}
         models |= watching_models() if gestures else {}

@@ -9,9 +9,11 @@ import numpy as np
 
 from cospeech.errors import ScriptError
 from cospeech.language import Language, Token, pronounce
+from cospeech.parallel import sharing_cores
 from cospeech.plan import MatchedVoice, Span, Voice
 from cospeech.script.cues import Cue
 from cospeech.speech.reading import read
+from cospeech.speech.shelf import Shelf
 from cospeech.speech.voices import stock_voices
 from cospeech_models.slots import Need, Slot, assign_slots
 
@@ -57,6 +59,7 @@ def cut_lines(
     voice: Voice,
     duration_s: float,
     matched: MatchedVoice | None = None,
+    shelf: Shelf | None = None,
 ) -> tuple[ScriptLine, ...]:
     pieces = [piece for cue in sentences for piece in _split(_pronounced(cue, language))]
     if not pieces:
@@ -67,14 +70,16 @@ def cut_lines(
             f"the script is written in letters that {language.name} does not use. "
             "Name its language with --lang, or give a translation."
         )
-    needs = []
-    for piece in pieces:
-        reading = read(piece.tokens, voice.name)
+    ids, needs = [f"{number + 1:04}" for number in range(len(pieces))], []
+    readings = sharing_cores(lambda piece: read(piece.tokens, voice.name), pieces)
+    for line_id, piece, reading in zip(ids, pieces, readings, strict=True):
+        if shelf:
+            shelf.put(line_id, reading)
         needs.append(Need(piece.due_s[0], piece.end_s, reading.length_s, reading.pauses_s))
     slots = assign_slots(needs, duration_s)
     return tuple(
         ScriptLine(
-            f"{number:04}",
+            line_id,
             piece.tokens,
             tuple(map(float, piece.due_s)),
             piece.speaker,
@@ -84,7 +89,7 @@ def cut_lines(
             Slot(*map(float, astuple(slot))),
             matched,
         )
-        for number, (piece, slot) in enumerate(zip(pieces, slots, strict=True), start=1)
+        for line_id, piece, slot in zip(ids, pieces, slots, strict=True)
     )
 
 

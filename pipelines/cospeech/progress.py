@@ -18,8 +18,8 @@ from cospeech.console import console
 
 @contextmanager
 def step(description: str, total: int | None = None) -> Iterator[Progress]:
-    counted: list[ProgressColumn] = [BarColumn(), MofNCompleteColumn()] if total else []
-    columns = [SpinnerColumn(), TextColumn(description), *counted, TimeElapsedColumn()]
+    bar: list[ProgressColumn] = [BarColumn(), MofNCompleteColumn()] if total else []
+    columns = [SpinnerColumn(), TextColumn(description), *bar, TimeElapsedColumn()]
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as progress:
@@ -29,6 +29,11 @@ def step(description: str, total: int | None = None) -> Iterator[Progress]:
 
 def track[Item](description: str, items: Iterable[Item], total: int) -> Iterator[Item]:
     with step(description, total) as progress:
-        for item in items:
-            yield item
-            progress.advance(progress.task_ids[0])
+        yield from counted(progress, items)
+
+
+def counted[Item](progress: Progress, items: Iterable[Item]) -> Iterator[Item]:
+    """Advances a step's bar, from any thread."""
+    for item in items:
+        yield item
+        progress.advance(progress.task_ids[0])

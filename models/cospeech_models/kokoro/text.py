@@ -18,19 +18,14 @@ class Encoding:
     sound: Tensor  # [tokens, 512], for the vocoder
 
 
-def _table(rows: int, size: int) -> nn.Embedding:
-    """Left empty: drawing random values on the meta device imports half of PyTorch's compiler."""
-    return nn.Embedding.from_pretrained(torch.empty(rows, size))
-
-
 class PhonemeBert(nn.Module):
     """PL-BERT: an ALBERT, so one transformer layer applied twelve times."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.word_embeddings = _table(SYMBOLS, 128)
-        self.position_embeddings = _table(512, 128)
-        self.token_type_embeddings = _table(2, 128)
+        self.word_embeddings = nn.Embedding(SYMBOLS, 128)
+        self.position_embeddings = nn.Embedding(512, 128)
+        self.token_type_embeddings = nn.Embedding(2, 128)
         self.embedding_norm = nn.LayerNorm(128, eps=1e-12)
         self.widen = Linear(128, 768)
         self.query, self.key, self.value, self.dense = (Linear(768, 768) for _ in range(4))
@@ -62,7 +57,7 @@ class TextEncoder(nn.Module):
         self.prosody_styles = nn.ModuleList(nn.Linear(STYLE_SIZE, 1024) for _ in range(3))
         self.duration_lstm = BiLSTM(512 + STYLE_SIZE)
         self.duration = Linear(512, 50)
-        self.embedding = _table(SYMBOLS, 512)
+        self.embedding = nn.Embedding(SYMBOLS, 512)
         self.convs = nn.ModuleList(Conv(512, 512, 5) for _ in range(3))
         self.norms = nn.ModuleList(nn.LayerNorm(512) for _ in range(3))
         self.sound_lstm = BiLSTM(512)

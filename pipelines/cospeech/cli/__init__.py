@@ -1,5 +1,6 @@
 """The ``cospeech`` command. Each verb imports what it needs, so that ``--help`` is quick."""
 
+import gc
 import os
 import sys
 
@@ -29,6 +30,8 @@ app.add_typer(models.app, name="models")
 
 def main() -> None:
     stop_on_signals()
+    # Importing PyTorch makes a million lasting objects, which the collector would keep searching.
+    gc.set_threshold(200_000)
     try:
         app()
     except CospeechError as error:

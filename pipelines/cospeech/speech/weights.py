@@ -2,11 +2,13 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import torch
 from filelock import FileLock
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
+from torch.overrides import TorchFunctionMode
 
 from cospeech import hub
 from cospeech.errors import ModelError
@@ -43,6 +45,15 @@ RENAMES = [
 ]
 
 
+class _Undrawn(TorchFunctionMode):
+    """Skips the layers' random start: on the meta device it imports half of PyTorch's compiler."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if getattr(func, "__module__", None) == torch.nn.init.__name__:
+            return kwargs["tensor"]
+        return func(*args, **kwargs or {})
+
+
 def load_kokoro() -> Kokoro:
     """The network with its weights, which stay mapped from the disk and so load at once."""
     converted = hub.cache_dir() / f"kokoro-{hub.version('kokoro')[:12]}-torch1.safetensors"
@@ -52,7 +63,7 @@ def load_kokoro() -> Kokoro:
         _convert(hub.fetch("kokoro") / "onnx" / "model.onnx", converted)
         release_memory()
         weights = load_file(converted)
-    with torch.device("meta"):
+    with torch.device("meta"), _Undrawn():
         network = Kokoro()
     # Kernels are stored channels last, which is how the convolutions want them.
     state = {k: w.permute(0, 3, 1, 2) if w.ndim == 4 else w for k, w in weights.items()}

@@ -1,6 +1,7 @@
 """Ingest: settle all that is decided once a video, so that what follows can run in any order."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from cospeech import hub, prosody_model
 from cospeech.checking import check, language_of, no_speech
@@ -14,6 +15,7 @@ from cospeech.plan import Note, Span
 from cospeech.prosody_model.file import ProsodyModel
 from cospeech.script import Script, to_sentences
 from cospeech.speech.choice import choose_voice
+from cospeech.speech.shelf import Shelf
 from cospeech.stages.assemble import Heard
 
 
@@ -25,6 +27,7 @@ class Ingested:
     models: dict[str, str]  # the versions of the pretrained ones that it used
     model: ProsodyModel | None  # the one to speak with
     notes: tuple[Note, ...] = ()
+    shelf: Shelf | None = None  # holds each line's neutral reading, for one dub
 
     @property
     def heard(self) -> Heard:
@@ -42,7 +45,8 @@ class Ingested:
         )
 
 
-def ingest(media: Media, options: Options) -> Ingested:
+def ingest(media: Media, options: Options, scratch: Path | None = None) -> Ingested:
+    """With a ``scratch`` folder, the lines need not be read again when they are spoken."""
     script, spoken = check(media, options)
     speech = find_speech(media.path) if media.has_audio else ()
     models = ["kokoro", "voices", *(["vad"] if media.has_audio else [])]
@@ -52,10 +56,11 @@ def ingest(media: Media, options: Options) -> Ingested:
         models.append("whisper-base")
     choice = choose_voice(options, media, speech, spoken)
     sentences = to_sentences(script, speech, media.duration_s)
-    lines = cut_lines(sentences, spoken, choice.voice, media.duration_s, choice.matched)
+    shelf = Shelf(scratch) if scratch else None
+    lines = cut_lines(sentences, spoken, choice.voice, media.duration_s, choice.matched, shelf)
     model = prosody_model.load(options.model) if options.gestures else None
     versions = {name: hub.version(name) for name in (*models, *choice.models)}
-    return Ingested(spoken, speech, lines, versions, model, choice.notes)
+    return Ingested(spoken, speech, lines, versions, model, choice.notes, shelf)
 
 
 def _transcribe(

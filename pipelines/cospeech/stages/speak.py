@@ -14,7 +14,7 @@ from cospeech.plan import CONTOUR_STEP_S, Line, Note, Prosody, Span, Word
 from cospeech.speech.direction import Style, intone, propose
 from cospeech.speech.performance import Performance, perform
 from cospeech.speech.phrasing import Delivery, deliver
-from cospeech.speech.reading import read
+from cospeech.speech.reading import Reading, read
 from cospeech.speech.splice import splice
 from cospeech.speech.synthesis import vocode
 from cospeech.speech.voices import stock_voices
@@ -39,14 +39,16 @@ def speak(
     duration_s: float,
     style: Style | None = None,
     solver: bool = True,
+    reading: Reading | None = None,
 ) -> Spoken:
     """With no ``gestures``, or no hands in view, the line gets its neutral reading.
 
     With no ``style`` the solver works alone. Without the ``solver``, the decoder does.
+    ``reading`` is the line's neutral one, if it is at hand.
     """
     hands, unseen = hands_in(line, gestures, duration_s)
     name = line.voice.name
-    reading = read(line.tokens, name)
+    reading = reading or read(line.tokens, name)
     if style is None or hands.speed is None:
         delivery = deliver(reading, name, line.slot, hands, line.due_s)
     elif solver:
