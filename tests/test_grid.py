@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cospeech_models.body import HIPS, LANDMARKS, NOSE, SHOULDERS, WRISTS, mirrored
+from cospeech_models.body import HIPS, LANDMARKS, NOSE, OPPOSITES, SHOULDERS, WRISTS
 from cospeech_models.grid import grid_labels
 
 # Halfway between hundredths, so that no wrist lies on a line of the grid.
@@ -52,4 +52,5 @@ def test_a_mirror_swaps_the_hands_and_the_columns(left, right):
     left_cell, right_cell = (
         cell // 3 * 3 + 2 - cell % 3 for cell in divmod(label(pose) - 1, 9)[::-1]
     )
-    assert label(mirrored(pose, 16 / 9)) == left_cell * 9 + right_cell + 1
+    mirrored = pose[OPPOSITES] * (-1, 1, 1, 1) + (16 / 9, 0, 0, 0)
+    assert label(mirrored) == left_cell * 9 + right_cell + 1

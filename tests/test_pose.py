@@ -2,17 +2,20 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
-from filming import chunks_at, film, presenter, side_by_side
+from filming import chunks_at, film, framed, presenter, side_by_side
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cospeech import blazepose
+from cospeech.blazepose import BlazePose
 from cospeech.errors import ModelError
+from cospeech.evaluation.tracker import Tracker
+from cospeech.graphics import require_libraries
 from cospeech.stages.pose import CHUNK_S, OVERLAP_S, cut_chunks, pose
 from cospeech_models.body import NOSE
 
@@ -61,24 +64,64 @@ def test_each_person_has_a_track_and_crops_of_their_own(tmp_path):
         assert blue > 2 * red  # the shirt
 
 
-def test_mediapipe_says_nothing_while_python_can_still_speak():
+@pytest.fixture
+def looks(monkeypatch):
+    """Grows by one for each run of the landmark network."""
+    calls, look = [], BlazePose.look
+    monkeypatch.setattr(BlazePose, "look", lambda *given: calls.append(1) or look(*given))
+    return calls
+
+
+def test_moving_hands_are_looked_at_closely_and_still_ones_seldom(tmp_path, talk, looks):
+    moving = pose(talk, cut_chunks(talk)[0])
+    moving_looks = len(looks)
+    media = film(tmp_path, presenter(2))
+    still = pose(media, cut_chunks(media)[0])
+    still_looks = len(looks) - moving_looks
+    assert still_looks <= 12 < still_looks + 5 <= moving_looks <= 35
+    assert len(moving.tracks[0].views) == len(still.tracks[0].views) == len(still.times_s) == 50
+
+
+def test_no_pose_is_drawn_out_across_a_cut(tmp_path):
+    media = film(tmp_path, [(t, framed(rgb, 0.1 * (t > 0.7))) for t, rgb in presenter(1.2)])
+    (track,) = pose(media, cut_chunks(media)[0]).tracks
+    noses_x = track.poses[:, NOSE, 0] - track.poses[0, NOSE, 0]
+    assert noses_x == pytest.approx([0] * 18 + [0.1] * 12, abs=0.015)
+
+
+@pytest.mark.parametrize("size", [(480, 270), (270, 400)])
+def test_the_networks_are_read_as_mediapipe_reads_them(size):
+    ((time_s, rgb),) = presenter(0.04, size=size)
+    with closing(Tracker()) as tracker:
+        theirs = tracker.track(time_s, rgb)
+    network = BlazePose()
+    ours = network.look(rgb, network.find(rgb)).pose
+    assert ours[:17, :2] == pytest.approx(theirs[:17, :2], abs=0.005)
+    assert ours[:17, 2] == pytest.approx(theirs[:17, 2], abs=0.05)
+
+
+def test_the_runtimes_say_nothing_and_pose_needs_no_mediapipe(talk):
     program = """
 import sys
-from cospeech.blazepose import Tracker
+from pathlib import Path
 from cospeech.demo.presenter import presenter_frames
+from cospeech.evaluation.tracker import Tracker
+from cospeech.media.probe import probe
+from cospeech.stages.pose import cut_chunks, pose
+media = probe(Path(sys.argv[1]))
+assert pose(media, cut_chunks(media)[0]).tracks and "mediapipe" not in sys.modules
 tracker = Tracker()
 print("progress", file=sys.stderr)
 assert all(tracker.track(*frame) is not None for frame in presenter_frames(0.2, []))
 tracker.close()
 """
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    command = [sys.executable, "-c", program, talk.path]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "progress\n")
 
 
 if sys.platform == "linux":
 
-    def test_a_missing_system_library_is_named_with_its_remedy(monkeypatch):
-        monkeypatch.setattr(blazepose, "_GRAPHICS_LIBRARIES", ("libAbsent.so.1",))
-        blazepose.load_mediapipe.cache_clear()
+    def test_a_missing_system_library_is_named_with_its_remedy():
         with pytest.raises(ModelError, match=r"^[^\n]*libAbsent\.so\.1.*apt-get install libegl1"):
-            blazepose.Tracker()
+            require_libraries("libAbsent.so.1")

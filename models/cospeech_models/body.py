@@ -16,7 +16,7 @@ ELBOWS = [13, 14]
 WRISTS = [15, 16]
 FINGERS = [[17, 19, 21], [18, 20, 22]]  # the knuckles of the little and index finger, and the thumb
 HIPS = [23, 24]
-_OPPOSITES = [0, 4, 5, 6, 1, 2, 3] + [i + 1 if i % 2 else i - 1 for i in range(7, LANDMARKS)]
+OPPOSITES = [0, 4, 5, 6, 1, 2, 3] + [i + 1 if i % 2 else i - 1 for i in range(7, LANDMARKS)]
 
 VISIBILITY, GLIMPSE = 2, 3
 MIN_VISIBILITY = 0.5
@@ -41,11 +41,6 @@ def neck_length(poses: Floats) -> Floats:
 def body_size(poses: Floats) -> Floats:
     """About a shoulder width, even for someone seen from the side."""
     return np.maximum(shoulder_width(poses), 1.5 * neck_length(poses))
-
-
-def mirrored(pose: Floats, aspect: float) -> NDArray[np.float32]:
-    """The pose as a mirror shows it, in a frame ``aspect`` times as wide as it is high."""
-    return (pose[_OPPOSITES] * (-1, 1, 1, 1) + (aspect, 0, 0, 0)).astype(np.float32)
 
 
 def separation(pose: Floats, other: Floats) -> float:

@@ -18,7 +18,7 @@ from cospeech_models.body import (
     shoulder_width,
 )
 
-# The apex measure smooths over 60 ms. A view that skips every second frame is smoother already.
+# The apex measure smooths over 60 ms. A view that skips frames is smoother already.
 _SMOOTHING_S = 0.05
 # A sway below the first speed is part of a gesture. Above the second it is a pan, a zoom or a walk.
 _CARRIED_SPEEDS = (0.35, 0.7)

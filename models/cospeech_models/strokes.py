@@ -13,7 +13,8 @@ from cospeech_models.hands import Hands
 
 # A logistic regression on the columns of ``weigh_peaks``, from tests/benchmarks/strokes.py --fit.
 WEIGHTS = np.array([7.43, 4.03, -9.01])
-MIN_CONFIDENCE = 0.3
+# Low, because the weights were fitted on views that saw every second frame, and so agreed better.
+MIN_CONFIDENCE = 0.2
 
 # Candidates are looser than apexes, since another run of the tracker might favour them.
 _CANDIDATE_HEIGHT = 0.85  # of the apex threshold

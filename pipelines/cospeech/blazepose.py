@@ -1,114 +1,96 @@
-"""MediaPipe's BlazePose, following one person from frame to frame."""
+"""BlazePose's two networks, run by LiteRT: one finds people, the other one person's landmarks.
 
-import ctypes
-import functools
-import sys
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from types import ModuleType
+They hold nothing from frame to frame, so the caller chooses which frames are worth their cost.
+"""
+
+import zipfile
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cospeech import hub
-from cospeech.errors import ModelError
+from cospeech import c_stderr, hub
+from cospeech.graphics import require_libraries
+from cospeech_models import landmarks
+from cospeech_models.body import LANDMARKS, OPPOSITES, Floats
+from cospeech_models.landmarks import Square
 
-_GRAPHICS_LIBRARIES = ("libEGL.so.1", "libGLESv2.so.2", "libGL.so.1")
-_VISIBILITY_GAIN = 0.1  # of the low-pass filter that MediaPipe puts visibility through
+_MIN_PRESENCE = 0.5
+_PLACES, _PRESENCE, _MASK, _HEATMAP = range(4)  # the landmark network's outputs
 
 
-class Tracker:
-    """Looks near the last pose, and over the whole frame once that is lost. Close it after use."""
+class Look(NamedTuple):
+    pose: NDArray[np.float32]  # as in ``cospeech_models.body``; the visibility is the glimpse
+    square: Square  # where to look next
+
+
+def load_runtime() -> None:
+    """Imported late: a dub without gestures needs none of it, nor OpenCV's system library."""
+    require_libraries("libGL.so.1")
+    import ai_edge_litert.interpreter  # noqa: F401
+    import cv2  # noqa: F401
+
+
+load_mediapipe = load_runtime  # the name that ``dubbing`` imports
+
+
+class BlazePose:
+    """For one thread."""
 
     def __init__(self) -> None:
-        self._mediapipe = load_mediapipe()
-        tasks = self._mediapipe.tasks
-        model = hub.fetch("pose") / "pose_landmarker.task"
-        options = tasks.vision.PoseLandmarkerOptions(
-            tasks.BaseOptions(model_asset_path=str(model)), tasks.vision.RunningMode.VIDEO
-        )
-        self._last_ms = -1
-        self._visibility: NDArray[np.float64] | None = None
-        with ExitStack() as muted:
-            muted.enter_context(_C_STDERR.muted())
-            self._landmarker = tasks.vision.PoseLandmarker.create_from_options(options)
-            # MediaPipe chatters until its first pose. What it says after that is worth reading.
-            self._muted = muted.pop_all()
+        with zipfile.ZipFile(hub.fetch("pose") / "pose_landmarker.task") as task:
+            self._detector = _Network(task.read("pose_detector.tflite"))
+            self._landmarker = _Network(_without_mask(task.read("pose_landmarks_detector.tflite")))
 
-    @property
-    def holding(self) -> bool:
-        return self._visibility is not None
+    def find(self, rgb: NDArray[np.uint8]) -> Square | None:
+        """Where the likeliest person in the picture is."""
+        whole = Square.around(rgb.shape[1] / rgb.shape[0])
+        boxes, scores = self._detector.run(rgb, whole, low=-1, extend=False)
+        points = landmarks.best_detection(boxes, scores[:, 0])
+        return None if points is None else Square.of_body(whole.to_frame(points))
 
-    def track(self, time_s: float, rgb: NDArray[np.uint8]) -> NDArray[np.float32] | None:
-        """A pose as in ``cospeech_models.body``, or None if nobody is found."""
-        self._last_ms = max(round(time_s * 1000), self._last_ms + 1)
-        image = self._mediapipe.Image(self._mediapipe.ImageFormat.SRGB, rgb)
-        poses = self._landmarker.detect_for_video(image, self._last_ms).pose_landmarks
-        if not poses:
-            self._visibility = None
+    def look(self, rgb: NDArray[np.uint8], square: Square, mirror: bool = False) -> Look | None:
+        """The person in the square, if any. In a mirror, the network makes other mistakes."""
+        square = square.mirrored() if mirror else square
+        outputs = self._landmarker.run(rgb, square, low=0, extend=True)
+        if outputs[_PRESENCE][0] < _MIN_PRESENCE:
             return None
-        self._muted.close()
-        x, y, visibility = np.array([(point.x, point.y, point.visibility) for point in poses[0]]).T
-        before = visibility if self._visibility is None else self._visibility
-        self._visibility = visibility
-        glimpse = before + (visibility - before) / _VISIBILITY_GAIN
-        aspect = rgb.shape[1] / rgb.shape[0]
-        return np.column_stack([x * aspect, y, visibility, glimpse]).astype(np.float32)
-
-    def forget(self) -> None:
-        """Let go of the person. MediaPipe has no call for that, so it is shown a blank picture."""
-        if self.holding:
-            self.track(0, np.zeros((16, 16, 3), np.uint8))
-
-    def close(self) -> None:
-        with self._muted:
-            self._landmarker.close()
+        points, visibility = landmarks.refined(outputs[_PLACES], outputs[_HEATMAP])
+        points = square.to_frame(points)
+        pose = np.column_stack([points, visibility, visibility]).astype(np.float32)
+        return Look(
+            pose[OPPOSITES] if mirror else pose[:LANDMARKS], Square.of_body(points[LANDMARKS:])
+        )
 
 
-@functools.cache
-def load_mediapipe() -> ModuleType:
-    """Imported late: it takes a second, and a dub without gestures needs none of it."""
-    for name in _GRAPHICS_LIBRARIES if sys.platform == "linux" else ():
-        try:
-            ctypes.CDLL(name)
-        except OSError as error:
-            raise ModelError(
-                f"MediaPipe needs the system library {name}. "
-                "Install it with: sudo apt-get install libegl1 libgles2 libgl1"
-            ) from error
-    import mediapipe
+class _Network:
+    def __init__(self, model: bytes) -> None:
+        from ai_edge_litert.interpreter import Interpreter
 
-    return mediapipe
+        with c_stderr.muted():
+            self._interpreter = Interpreter(model_content=model, num_threads=1)
+            self._interpreter.allocate_tensors()
+        (picture,) = self._interpreter.get_input_details()
+        self._input, self._side_px = picture["index"], int(picture["shape"][1])
+        self._outputs = [one["index"] for one in self._interpreter.get_output_details()]
 
+    def run(self, rgb: NDArray[np.uint8], square: Square, low: int, extend: bool) -> list[Floats]:
+        """The outputs for a square of the picture, whose values are scaled from ``low`` to 1."""
+        from cospeech.pictures import cut_out
 
-class _CStderr:
-    """The C library's ``stderr``, which MediaPipe logs to with no setting to stop it.
-
-    Python writes to the descriptor beneath, so muting this hides no progress bar or traceback.
-    """
-
-    def __init__(self) -> None:
-        libc = ctypes.CDLL(None)
-        libc.fopen.restype = ctypes.c_void_p
-        name = "__stderrp" if sys.platform == "darwin" else "stderr"
-        self._stream = ctypes.c_void_p.in_dll(libc, name)
-        self._loud, self._silent = self._stream.value, libc.fopen(b"/dev/null", b"w")
-        self._lock = threading.Lock()
-        self._mutes = 0
-
-    @contextmanager
-    def muted(self) -> Iterator[None]:
-        self._count(1)
-        try:
-            yield
-        finally:
-            self._count(-1)
-
-    def _count(self, change: int) -> None:
-        with self._lock:
-            self._mutes += change
-            self._stream.value = self._silent if self._mutes else self._loud
+        values = cut_out(rgb, square, self._side_px, extend).astype(np.float32)
+        values *= (1 - low) / 255
+        values += low
+        self._interpreter.set_tensor(self._input, values[None])
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
 
 
-_C_STDERR = _CStderr()
+def _without_mask(network: bytes) -> bytes:
+    """The person's outline is over a quarter of the work. LiteRT skips what no output needs."""
+    from ai_edge_litert.schema_py_generated import Model
+
+    edited = bytearray(network)
+    outputs: Any = Model.GetRootAs(edited).Subgraphs(0).OutputsAsNumpy()  # a view of ``edited``
+    outputs[_MASK] = outputs[_PRESENCE]
+    return bytes(edited)

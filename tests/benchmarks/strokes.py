@@ -66,6 +66,11 @@ def measure(side, cache):
         found = [(within(true, ours, tolerance_s).sum(), len(true)) for true, ours in pairs]
         right = [(within(ours, true, tolerance_s).sum(), len(ours)) for true, ours in pairs]
         print(f"within {tolerance_s} s: apexes found {share(found)}, strokes right {share(right)}")
+    gaps_s = np.array(
+        [np.abs(ours - apex_s).min(initial=1) for true, ours in pairs for apex_s in true]
+    )
+    found_s = gaps_s[gaps_s <= TOLERANCE_S + 1e-6]
+    print(f"from an apex that is found to its stroke: {1000 * found_s.mean():.0f} ms")
 
 
 def dimmed(rgb):

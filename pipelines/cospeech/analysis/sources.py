@@ -9,7 +9,6 @@ from cospeech import clips, hub, pats
 from cospeech.analysis.openpose import as_keypoints
 from cospeech.analysis.run import file_sha256
 from cospeech.analysis.word_times import TimedLine, time_script, time_speech
-from cospeech.blazepose import load_mediapipe
 from cospeech.errors import MediaError
 from cospeech.features import Key, extractor_version
 from cospeech.gestures import Gestures
@@ -63,7 +62,6 @@ class Footage:
     def gestures(self) -> Gestures:
         """As ``dubbing.watch`` with crops, but unscored, and on one thread."""
         media = probe(self.path)
-        load_mediapipe()
         return tokenize(media, (pose(media, chunk, CROP_PX) for chunk in cut_chunks(media)))
 
 

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from cospeech import pictures
-from cospeech.blazepose import Tracker
+from cospeech.evaluation.tracker import Tracker
 from cospeech.gestures import step_count
 from cospeech.media.frames import frames
 from cospeech.media.probe import Media
@@ -46,8 +45,8 @@ def reference_motion(media: Media, apexes_s: tuple[float, ...] | None = None) ->
 
 
 def _track(media: Media, views: int) -> tuple[Floats, Floats]:
-    """Times [frames], and poses [frames, views, landmarks, 4]: NaN where nobody is found."""
-    nobody = np.full((LANDMARKS, 4), np.nan, np.float32)
+    """Times [frames], and poses [frames, views, landmarks, 3]: NaN where nobody is found."""
+    nobody = np.full((LANDMARKS, 3), np.nan, np.float32)
     times_s, poses = [], []
     with ExitStack() as stack:
         trackers = [stack.enter_context(closing(Tracker())) for _ in range(views)]
@@ -56,12 +55,12 @@ def _track(media: Media, views: int) -> tuple[Floats, Floats]:
             found = (tracker.track(time_s, view) for tracker, view in shown)
             times_s.append(time_s)
             poses.append(np.stack([nobody if pose is None else pose for pose in found]))
-    return np.array(times_s), np.array(poses).reshape(-1, views, LANDMARKS, 4)
+    return np.array(times_s), np.array(poses).reshape(-1, views, LANDMARKS, 3)
 
 
 def _views(rgb: NDArray[np.uint8]) -> Iterator[NDArray[np.uint8]]:
     yield rgb
-    yield pictures.mirrored(rgb)
+    yield np.asarray(Image.fromarray(rgb).transpose(Image.Transpose.FLIP_LEFT_RIGHT))
     height, width = (round(side * _SMALL_SCALE) for side in rgb.shape[:2])
     yield np.asarray(Image.fromarray(rgb).resize((width, height), Image.Resampling.BILINEAR))
 

@@ -28,7 +28,7 @@ def frames(
     """
     scale = min(1, max_side_px / max(media.width, media.height)) if max_side_px else 1
     size = max(1, round(media.width * scale)), max(1, round(media.height * scale))
-    reformatter = VideoReformatter()
+    reformatter, thinner = VideoReformatter(), VideoReformatter()
     latest, matrix = -math.inf, None
     for time_s, frame in decode_from(media.path, picture_stream, start_s):
         if time_s >= end_s:
@@ -40,5 +40,10 @@ def frames(
         latest = step
         if time_s >= start_s:
             width, height = size[::-1] if is_sideways(matrix) else size
-            rgb = reformatter.reformat(frame, width, height, "rgb24", interpolation="AREA")
+            if frame.width >= 2 * width and frame.height >= 2 * height:
+                # Averaging a 4K frame down, or colouring it on the way, costs half its decoding.
+                frame = thinner.reformat(frame, width, height, interpolation="POINT", threads=1)
+            rgb = reformatter.reformat(
+                frame, width, height, "rgb24", interpolation="AREA", threads=1
+            )
             yield time_s, upright(rgb.to_ndarray(), matrix)

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from cospeech.blazepose import load_mediapipe
+from cospeech.blazepose import load_runtime
 from cospeech.media.streamed import streamed
 from cospeech.stages.pose import cut_chunks, pose
 from cospeech_models.skeleton import CROP_PX
@@ -14,7 +14,7 @@ from cospeech_services.servers import Servers
 
 def load(servers: Servers) -> None:
     servers.features.ping()
-    load_mediapipe()
+    load_runtime()
 
 
 def handle(servers: Servers, task: Task, folder: Path) -> Result:
