@@ -13,7 +13,7 @@ STACK := PYTHONPATH=infra $(BIN)/python -m stack
 install: libraries .venv/.base
 
 demo: install voices
-	$(BIN)/cospeech models pull kokoro pose vad speaker
+	$(BIN)/cospeech models pull kokoro pose vad
 	$(BIN)/python -m cospeech.demo demo
 	$(BIN)/cospeech dub demo/talk.mp4 --script demo/talk.srt -o demo/dub.mp4
 	@echo "Open demo/dub.html in a browser."

@@ -14,7 +14,7 @@ import torch
 from safetensors.torch import save_file
 
 from cospeech.evaluation.judges import _quality_model
-from cospeech.hearing.speaker import _encoder
+from cospeech.hearing.speaker import speaker_encoder
 from cospeech.speech.weights import load_kokoro
 from cospeech.timbre_model import SHIPPED
 from timbre_recipe import few, gathering, rounds, trial
@@ -34,7 +34,7 @@ def main(takes_a_round: int | None) -> None:
     stock = Stock(*(x.to(device) for x in gathering.stock()))
     studio = Studio(
         BatchVocoder(load_kokoro().vocoder.state_dict(), device),
-        _encoder().to(device),
+        speaker_encoder().to(device),
         _quality_model(),
         Readings(*(x.to(device) for x in gathering.readings())),
         batch=64 if device.type == "cuda" else 1,

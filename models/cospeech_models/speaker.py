@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _WINDOW, _HOP, _BANDS = 400, 160, 40
-_PIECE_FRAMES, _STEP_FRAMES = 160, 77
+PIECE_FRAMES, _STEP_FRAMES = 160, 77
 _LEAST_COVER = 0.75  # of the last piece, or it is left out
 _LEAST_RMS = 10 ** (-30 / 20)
 _BATCH = 64
@@ -24,11 +24,17 @@ class SpeakerEncoder(nn.Module):
         # The input is power, not its logarithm, so quiet sound is raised to the training level.
         rms = sound.square().mean().sqrt().nan_to_num()
         sound = sound * (_LEAST_RMS / rms.clamp(1e-9, _LEAST_RMS))
-        last = (len(sound) / _HOP - _LEAST_COVER * _PIECE_FRAMES) // _STEP_FRAMES
-        frames = max(0, int(last)) * _STEP_FRAMES + _PIECE_FRAMES
+        last = (len(sound) / _HOP - _LEAST_COVER * PIECE_FRAMES) // _STEP_FRAMES
+        frames = max(0, int(last)) * _STEP_FRAMES + PIECE_FRAMES
         sound = functional.pad(sound, (0, max(0, frames * _HOP - len(sound))))
-        mel = mel_power(sound)[:, :frames]
-        pieces = mel.unfold(1, _PIECE_FRAMES, _STEP_FRAMES).permute(1, 2, 0)
+        return self.embed_mel(mel_power(sound)[:, :frames].T)
+
+    def embed_mel(self, mel: Tensor) -> Tensor:
+        """The same from mel power [frames, bands]."""
+        return self.embed(mel.unfold(0, PIECE_FRAMES, _STEP_FRAMES).mT)
+
+    def embed(self, pieces: Tensor) -> Tensor:
+        """The same from [pieces, PIECE_FRAMES, bands]."""
         ends = torch.cat([self.lstm(batch)[1][0][-1] for batch in pieces.split(_BATCH)])
         embeddings = functional.normalize(self.linear(ends).relu())
         return functional.normalize(embeddings.mean(0), dim=0)
@@ -40,10 +46,10 @@ def mel_power(sound: Tensor) -> Tensor:
     spectrum = torch.stft(
         sound, _WINDOW, _HOP, window=window, pad_mode="constant", return_complex=True
     )
-    return _mel_filters() @ spectrum.abs().square()
+    return mel_filters() @ spectrum.abs().square()
 
 
-def _mel_filters() -> Tensor:
+def mel_filters() -> Tensor:
     """Slaney's triangles of equal area [bands, bins]: linear to 1 kHz (15 mel), then not."""
     log_step = math.log(6.4) / 27
     mels = torch.linspace(0, 15 + math.log(8) / log_step, _BANDS + 2)[:, None]

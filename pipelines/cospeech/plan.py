@@ -6,7 +6,7 @@ Times are seconds from the video's first frame.
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -56,14 +56,23 @@ class Voice(Record):
         return f"the voice {how} {self.matched}"
 
 
+_Small = Annotated[float, Field(ge=-5, le=5)]
+_Decibels = Annotated[float, Field(ge=-100, le=100)]
+_Cepstra = Annotated[tuple[_Decibels, ...], Field(min_length=7, max_length=7)]
+_Gains = Annotated[tuple[_Decibels, ...], Field(min_length=32, max_length=32)]
+
+
 class MatchedVoice(Record):
     """What makes a stock voice sound like one person, in any language. It holds no recording."""
 
     format: Literal[1] = 1
     heard_s: float = Field(gt=0)  # how much speech it was matched to
     pitch_hz: float = Field(ge=60, le=450)  # the median
-    embedding: tuple[float, ...] = Field(min_length=256, max_length=256)
-    timbre: tuple[float, ...] = Field(min_length=128, max_length=128)  # the vocoder's style
+    embedding: tuple[_Small, ...] = Field(min_length=256, max_length=256)
+    timbre: tuple[_Small, ...] = Field(min_length=128, max_length=128)  # the vocoder's style
+    # The filter after the vocoder: see ``cospeech_models.envelope``.
+    kinds: tuple[_Cepstra, ...] = Field(min_length=6, max_length=6)
+    gains_db: tuple[_Gains, ...] = Field(min_length=6, max_length=6)
 
 
 class Word(Record):

@@ -14,6 +14,18 @@ from cospeech.evaluation.pooling import pooled
 from cospeech.evaluation.table import as_markdown
 from cospeech.evaluation.tally import RATE_HZ, tally_sound
 from cospeech.media.sound import read_sound
+from cospeech.speech.casting import nearest_voice
+
+
+def in_stock_voice(ingested):
+    """The same lines in the stock voice nearest the speaker's, which their slots were set for."""
+    lines = (
+        replace(line, voice=nearest_voice(line.matched, ingested.language), matched=None)
+        if line.matched
+        else line
+        for line in ingested.lines
+    )
+    return replace(ingested, lines=tuple(lines))
 
 
 def dubs(folder, model=None, solver=True, gestures="on", same=False, words=True):
@@ -29,7 +41,7 @@ def dubs(folder, model=None, solver=True, gestures="on", same=False, words=True)
             ingested = same_text(subject, own)
         wrong = shuffled(subject.gestures, subject.media.duration_s, seed=number)
         shown = {"on": subject.gestures, "off": None, "shuffled": wrong}[gestures]
-        plan = subject.dub(replace(ingested, model=model), shown, out, solver)
+        plan = subject.dub(replace(in_stock_voice(ingested), model=model), shown, out, solver)
         if words:
             tallies.append(subject.measure(out, plan, same))
         else:

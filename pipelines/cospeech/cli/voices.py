@@ -99,6 +99,17 @@ def remove(name: NameArgument, cluster: ClusterOption = False) -> None:
     say(f"Removed {name}.")
 
 
+@app.command()
+def detect(
+    file: Annotated[Path, Argument(metavar="VIDEO|RECORDING", help="Its first sound track.")],
+) -> None:
+    """Look for the watermark that speech in a matched voice carries."""
+    from cospeech.watermark import WINDOW_S, find_marks
+
+    marks = list(find_marks(file))
+    say(f"The watermark is in {sum(marks)} of {len(marks)} stretches of up to {WINDOW_S} s.")
+
+
 def _voice_in(path: Path) -> MatchedVoice:
     from cospeech.progress import step
     from cospeech.voice_files import is_voice_file, read_voice

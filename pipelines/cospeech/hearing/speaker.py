@@ -24,13 +24,14 @@ _RUNS = {
 
 def embed(sound_16k: np.ndarray) -> np.ndarray:
     """Resemblyzer's embedding: float32 [256], of length 1. Pauses are not cut out first."""
-    encoder = _encoder()
+    encoder = speaker_encoder()
     with torch.inference_mode():
         return encoder(torch.tensor(sound_16k, dtype=torch.float32)).numpy()
 
 
 @cache
-def _encoder() -> SpeakerEncoder:
+@torch.inference_mode(False)  # matching a voice takes gradients through it
+def speaker_encoder() -> SpeakerEncoder:
     encoder = SpeakerEncoder()
     weights = encoder.state_dict()
     with (fetch("speaker") / "speaker.pt").open("rb") as checkpoint:
@@ -39,4 +40,4 @@ def _encoder() -> SpeakerEncoder:
             for name in names:
                 numbers = np.fromfile(checkpoint, "<f4", weights[name].numel())
                 weights[name].copy_(torch.from_numpy(numbers).view_as(weights[name]))
-    return encoder
+    return encoder.requires_grad_(False)

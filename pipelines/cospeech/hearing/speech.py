@@ -40,6 +40,14 @@ def find_speech(path: Path) -> tuple[Span, ...]:
     return tuple(spans)
 
 
+@torch.inference_mode()
+def speech_share(sound: np.ndarray) -> float:
+    """How much of a short sound is surely speech. ``find_speech`` lets some music through."""
+    # Heard twice over, so that the first time is the detector's run-up.
+    probabilities = _detector()(torch.from_numpy(np.tile(sound, 2))[None])[0][0]
+    return float((probabilities[len(probabilities) // 2 :] > 0.5).float().mean())
+
+
 def _stretches(frames: Iterable[tuple[float, float]]) -> Iterator[tuple[float, float]]:
     start_s = end_s = peak = 0.0
     for time_s, probability in frames:

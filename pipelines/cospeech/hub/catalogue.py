@@ -102,6 +102,17 @@ MODELS = {
             ),
         ),
         Model(
+            "watermark",
+            "marks speech in a matched voice",
+            "MIT",
+            _pinned("watermark"),
+            package=Package(
+                "pip",
+                "resemble-perth==1.0.1",
+                {"perth.pt": "perth/perth_net/pretrained/implicit/perth_net_250000.pth.tar"},
+            ),
+        ),
+        Model(
             "whisper-base",
             "transcribes a video that has no script",
             "Apache-2.0",

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cospeech.hearing import RATE_HZ
+from cospeech.hearing.reference import cleanest_speech
 from cospeech.hearing.speaker import embed
 from cospeech.language import Language
-from cospeech.media.sound import read_sound
-from cospeech.pitch import STEP_S, track_pitch
-from cospeech.plan import Span, Voice
+from cospeech.pitch import CEILING_HZ, FLOOR_HZ, STEP_S, track_pitch
+from cospeech.plan import MatchedVoice, Span, Voice
 from cospeech.speech.voices import stock_voices
 
-RATE_HZ = 16_000
-EXCERPTS, EXCERPT_S = 6, 8.0
 LEAST_VOICED_S = 0.4
 GOOD_MOS = 4.6  # rougher voices are used only by name, or where the language has no better
 MOS_MARGIN = 0.1  # and then only those this near its best
@@ -26,25 +25,22 @@ TRANSPOSE_COST = 0.015  # a semitone away counts as this much less similarity
 class Speaker(NamedTuple):
     pitch_hz: float  # the median
     embedding: np.ndarray
+    sound: np.ndarray  # the speech that these were taken from, at ``RATE_HZ``
 
 
 def hear_speaker(recording: Path, speech: Sequence[Span]) -> Speaker | None:
     """None if nobody speaks."""
-    longest = sorted(speech, key=lambda span: -span.duration_s)[:EXCERPTS]
-    excerpts = [
-        read_sound(recording, RATE_HZ, span.start_s, min(span.end_s, span.start_s + EXCERPT_S))
-        for span in sorted(longest, key=lambda span: span.start_s)
-    ]
-    sound = np.concatenate([np.zeros(0, np.float32), *excerpts])
+    sound = cleanest_speech(recording, speech)
     _, pitches_hz = track_pitch(sound, RATE_HZ)
     if np.count_nonzero(pitches_hz) * STEP_S < LEAST_VOICED_S:
         return None
-    return Speaker(float(np.median(pitches_hz[pitches_hz > 0])), embed(sound))
+    pitch_hz = np.median(pitches_hz[pitches_hz > 0]).clip(FLOOR_HZ, CEILING_HZ)
+    return Speaker(round(float(pitch_hz), 1), embed(sound), sound)
 
 
-def nearest_voice(speaker: Speaker, language: Language) -> Voice:
+def nearest_voice(speaker: Speaker | MatchedVoice, language: Language) -> Voice:
     """The nearest good voice of the language, at the speaker's pitch."""
-    pitch_hz, embedding = speaker
+    pitch_hz, embedding = speaker.pitch_hz, np.asarray(speaker.embedding)
     native = [v for v in stock_voices().values() if v.name[0] == language.voice_prefix]
     native = [voice for voice in native if voice.name[1] in _registers(embedding)] or native
     least_mos = min(GOOD_MOS, max(voice.mos for voice in native) - MOS_MARGIN)

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from cospeech.errors import MediaError
 from cospeech.hearing.speech import find_speech
 from cospeech.language import Language
@@ -14,7 +12,7 @@ from cospeech.media.probe import Media
 from cospeech.media.sound import check_sound
 from cospeech.options import Options
 from cospeech.plan import MatchedVoice, Note, Span, Voice
-from cospeech.speech.casting import Speaker, hear_speaker, nearest_voice
+from cospeech.speech.casting import Speaker, nearest_voice
 from cospeech.speech.matching import UnmatchableError, match_voice
 from cospeech.voice_files import is_voice_file, read_voice
 
@@ -39,7 +37,7 @@ def choose_voice(
     name = os.fsencode(source.name).decode(errors="replace")  # JSON cannot hold other bytes
     if options.voice and is_voice_file(source):
         saved = read_voice(source)
-        return Choice(_carrier(saved, name, language), saved)
+        return Choice(_carrier(saved, name, language), saved, models=("watermark",))
     if options.voice:
         speech = find_speech(source)
     try:
@@ -50,8 +48,8 @@ def choose_voice(
         cause = f"{name if options.voice else 'The video'} {lack}"
         if options.save_voice:
             raise _unsavable(cause) from None
-        return _stand_in(cause, hear_speaker(source, speech), language)
-    return Choice(_carrier(matched, name, language), matched, models=("speaker",))
+        return _stand_in(cause, lack.speaker, language)
+    return Choice(_carrier(matched, name, language), matched, models=("speaker", "watermark"))
 
 
 def match_recording(recording: Path) -> MatchedVoice:
@@ -68,7 +66,7 @@ def _unsavable(cause: str) -> MediaError:
 
 
 def _carrier(matched: MatchedVoice, name: str, language: Language) -> Voice:
-    stock = nearest_voice(Speaker(matched.pitch_hz, np.array(matched.embedding)), language)
+    stock = nearest_voice(matched, language)
     return Voice(name=stock.name, pitch_hz=matched.pitch_hz, matched=name)
 
 

@@ -12,12 +12,14 @@ from cospeech.gestures import SPEED_STEP_S, Gestures
 from cospeech.lines import ScriptLine
 from cospeech.plan import CONTOUR_STEP_S, Line, Note, Prosody, Span, Word
 from cospeech.speech.direction import Style, intone, propose
+from cospeech.speech.matching import filtered, with_timbre
 from cospeech.speech.performance import Performance, perform
 from cospeech.speech.phrasing import Delivery, deliver
 from cospeech.speech.reading import Reading, read
 from cospeech.speech.splice import splice
 from cospeech.speech.synthesis import vocode
 from cospeech.speech.voices import stock_voices
+from cospeech.watermark import marked
 from cospeech_models import melody
 from cospeech_models.kokoro import FRAME_S, RATE_HZ
 from cospeech_models.timing import Hands
@@ -63,10 +65,11 @@ def speak(
 
     reading = delivery.reading
     seed = zlib.crc32(reading.phonemes.encode())
-    wave = vocode(
-        reading.encoding, played.frames, played.pitch_hz, played.energy, reading.style, seed
-    )
+    vector = with_timbre(reading.style, line.matched.timbre) if line.matched else reading.style
+    wave = vocode(reading.encoding, played.frames, played.pitch_hz, played.energy, vector, seed)
     sound = splice(wave, played.takes)
+    if line.matched:
+        sound = marked(filtered(sound, line.matched))
     sound *= PEAK / max(PEAK, np.abs(sound).max())
 
     words = tuple(_words(delivery, played, hands))
