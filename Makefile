@@ -81,5 +81,5 @@ voices: install
 	@touch $@
 
 .venv/.bench: .venv/.base
-	$(INSTALL) ".[stack]" --group bench
+	$(INSTALL) ".[stack,study]" --group bench
 	@touch $@

@@ -10,12 +10,13 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import psutil
+from costs import watched
 from recordings import join_talk
 from subjects import clips_to_test
 
@@ -39,7 +40,7 @@ OPTIONS = ({}, {}, {}, {}, {"voice": "am_michael"}, {"model": "none"}, {}, {"ges
 def mixed(folder, count):
     """Real clips. In each 25, one is a minute of 720p, and one is cut short."""
     clips, options = cycle(clips_to_test(folder)), cycle(OPTIONS)
-    talk, talk_script, _ = join_talk(folder, 60)
+    talk, talk_script, *_ = join_talk(folder, 60)
     for place in range(count):
         clip = next(clips)
         video, script = (talk, talk_script) if place % 25 == 5 else (clip.video, clip.script)
@@ -144,13 +145,30 @@ def show_listing(servers, client):
         print(f"{count} jobs by {query}: median {median:.0f} ms, 99% {high:.0f}, most {most:.0f}")
 
 
+@contextmanager
+def warm_stack(folder, first):
+    """A stack and its client, once the job ``first`` has loaded the models."""
+    with Stack(folder / "stack", stages=sized()).up() as stack, client_of(stack) as client:
+        client.wait(client.submit(**first))
+        yield stack, client
+
+
+def one_job(folder, first, order):
+    """What the whole stack spends on a video that it has not seen, from upload to the job's end."""
+    order = order | {"video": unseen(order["video"], folder)}
+    with warm_stack(folder, first) as (stack, client), watched(stack.processes) as cost:
+        job = client.wait(client.submit(**order))
+    if job.state != "succeeded":
+        sys.exit(f"The cluster's job did not succeed: {job}")
+    return cost
+
+
 def main(folder, count):
     first, *orders = mixed(folder, count + 1)
     # Half before and half after, in case the machine's speed drifts. No stack runs meanwhile.
     early_s, early = locally(first, orders[: count // 2])
-    with Stack(folder / "stack", stages=sized()).up() as stack, client_of(stack) as client:
+    with warm_stack(folder, first) as (stack, client):
         servers = Servers(settings_of(stack))
-        client.wait(client.submit(**first))
         counted, stored = Counter(metrics(stack)), stored_bytes(stack, servers)
         cpu_s = each_process(stack, lambda one: sum(one.cpu_times()[:4]))
         cluster_s, outcomes = run_batch(stack, client, orders, folder)
@@ -158,7 +176,7 @@ def main(folder, count):
         spent = Counter(metrics(stack)) - counted
         print(f"{dict(Counter(one.job.state for one in outcomes))}; {cpu_s:.0f} s of CPU in all")
         show_costs(spent, stored_bytes(stack, servers) - stored, orders)
-        talk, script, _ = join_talk(folder, 60)
+        talk, script, *_ = join_talk(folder, 60)
         show_second_dub(client, {"video": unseen(talk, folder), "script": script})
         show_listing(servers, client)
     late_s, late = locally(first, orders[count // 2 :])
