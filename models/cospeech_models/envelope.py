@@ -24,8 +24,8 @@ _SORTING_BANDS, _SOFTNESS = 20, 10.0
 _LOUD_POWER = 400.0  # of the loud frames of speech at about -24 dB
 # How much of the measured difference the search starts from: overall, and for each kind.
 _SHARES, _LIMITS_DB = (0.8, 0.3), (12, 5)
-_STEPS, _STEP_DB, _PIECES, _SCRAP_FRAMES = 16, 6.5, 7, 40
-_KIND_FREEDOM, _STIFFNESS = 0.6, 1e-3
+_STEPS, _STEP_DB, _PIECES, _SCRAP_FRAMES = 16, 7.0, 7, 40
+_KIND_FREEDOM, _STIFFNESS = 0.8, 1e-3
 
 
 class Envelope(NamedTuple):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cospeech import hub, prosody_model, saved_voices
-from cospeech.blazepose import load_mediapipe
+from cospeech.blazepose import load_runtime
 from cospeech.checking import check
 from cospeech.gestures import Gestures
 from cospeech.keypoints import Keypoints
@@ -100,7 +100,7 @@ def _while_watching(
 
 
 def _poses(media: Media, crops: bool) -> Iterator[Keypoints]:
-    load_mediapipe()  # not in the threads: a missing library is then reported before any work
+    load_runtime()  # not in the threads: a missing library is then reported before any work
     return in_threads(partial(pose, media, crop_px=CROP_PX if crops else None), cut_chunks(media))
 
 

@@ -97,7 +97,7 @@ def identify(folder, dubs):
     seconds = kept(folder / "seconds.pickle", lambda: heard(lambda s: s[len(s) // 2 :]))
     tried = prints(sources, [sound for _, sound, _ in (*dubs["clips"], *dubs["read"])])
     print(
-        f"| Nearest of {len(set(real.values()))} speakers | Clips | Read |\n" + "| --- " * 3 + "|"
+        f"| Among {len(set(real.values()))} speakers | Clips | Read |\n" + "| --- " * 3 + "|"
     )
     for name, right in {
         "real speech, half against half": share_right(seconds, firsts, False),
@@ -121,7 +121,7 @@ def time_speaking(folder):
                 speak(line, subject.gestures, subject.media.duration_s)
                 spent_s[kind] += time.process_time() - started_s
     print(
-        f"A matched voice takes {spent_s['matched'] / spent_s['stock']:.2f} of a stock one's time"
+        f"Speaking takes {spent_s['matched'] / spent_s['stock']:.2f} of a stock voice's time"
     )
 
 
