@@ -31,9 +31,6 @@ def load_runtime() -> None:
     import cv2  # noqa: F401
 
 
-load_mediapipe = load_runtime  # the name that ``dubbing`` imports
-
-
 class BlazePose:
     """For one thread."""
 
