@@ -154,7 +154,10 @@ def voice_over(
         write_part(outputs.part(line.id), spoken.sound)
         return spoken.line
 
-    lines = list(track("Speaking", sharing_cores(say, ingested.lines), len(ingested.lines)))
+    # The shortest come last, so that no core waits long for the other at the end.
+    queue = sorted(ingested.lines, key=lambda line: -len(line.tokens))
+    said = {line.id: line for line in track("Speaking", sharing_cores(say, queue), len(queue))}
+    lines = [said[line.id] for line in ingested.lines]
     with step("Mixing"):
         models = {prosody_model.NAME: model.version} if model else {}
         models |= watching_models() if gestures else {}

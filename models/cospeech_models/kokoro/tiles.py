@@ -67,10 +67,9 @@ class TiledKernel:
         frames, products = to_frames.shape
         # A dilated convolution is a plain one on each phase, so the phases lie side by side.
         width = self._dilation * x.shape[1]
-        tiles = x.view(-1, width).unfold(0, of_signal.shape[1], frames).mT
+        tiles = x.view(-1, width).unfold(0, of_signal.shape[1], frames)  # [count, width, span]
         count = len(tiles)
-        values = x.new_empty(products, count, width)
-        torch.bmm(of_signal.expand(count, -1, -1), tiles, out=values.transpose(0, 1))
+        values = of_signal @ tiles.permute(2, 0, 1).flatten(1)
         mixed = torch.bmm(values.view(products, -1, x.shape[1]), self._weight)
         mixed = mixed.view(products, count, -1).transpose(0, 1)
         out.view(count, frames, -1).baddbmm_(to_frames.expand(count, -1, -1), mixed, beta=add)
