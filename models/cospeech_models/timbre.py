@@ -10,8 +10,8 @@ from torch.nn import functional
 
 TIMBRE_SIZE, EMBEDDING_SIZE = 128, 256
 LOWEST_HZ, HIGHEST_HZ = 75.0, 300.0  # the pitches that the network has heard
-PRIOR_WEIGHT = 2e-4
-LEAST_MOS = 4.8  # as predicted: what is heard scores about 0.2 less
+_PRIOR_WEIGHT = 2e-4
+_LEAST_MOS = 4.8  # as predicted: what is heard scores about 0.2 less
 _MOS_WEIGHT = 2.0
 _WIDTH, _BLOCKS = 384, 2
 _STEPS, _RATE = 200, 0.1
@@ -43,37 +43,29 @@ class TimbreNetwork(nn.Module):
         return functional.normalize(heard[:, 1:]), 4.3 + heard[:, 0]
 
 
-def fit_timbre(network: TimbreNetwork, embedding: Tensor, pitch_hz: float) -> Tensor:
-    """The timbre ``[128]`` for a speaker's embedding ``[256]`` and median pitch."""
-    return fit_timbres(network, embedding[None], torch.tensor([pitch_hz]))[0]
-
-
 @torch.inference_mode(False)
 @torch.enable_grad()
-def fit_timbres(
-    network: TimbreNetwork,
-    embeddings: Tensor,
-    pitch_hz: Tensor,
-    prior_weight: Tensor | float = PRIOR_WEIGHT,
-    least_mos: Tensor | float = LEAST_MOS,
-) -> Tensor:
-    """``[n, 256]`` and ``[n]`` to ``[n, 128]``, by Adam: importing PyTorch's takes longer."""
-    targets = functional.normalize(embeddings.to(network.centre))
-    pitch_hz = pitch_hz.to(network.centre).clamp(LOWEST_HZ, HIGHEST_HZ)
-    offset = targets.new_zeros(len(targets), TIMBRE_SIZE)
-    mean, power = torch.zeros_like(offset), torch.zeros_like(offset[:, :1])
+def fit_timbre(network: TimbreNetwork, embedding: Tensor, pitch_hz: float) -> Tensor:
+    """The timbre ``[128]`` for a speaker's embedding ``[256]`` and median pitch.
+
+    It is Adam, written out because importing PyTorch's takes longer than the search.
+    """
+    target = functional.normalize(embedding.float()[None])
+    pitch = torch.tensor([float(pitch_hz)]).clamp(LOWEST_HZ, HIGHEST_HZ)
+    offset, mean = torch.zeros(2, 1, TIMBRE_SIZE)
+    power = torch.zeros(())
     for step in range(1, _STEPS + 1):
-        offset.requires_grad_()
-        heard, mos = network(network.centre + offset @ network.spread, pitch_hz)
+        offset = offset.clone().requires_grad_()
+        heard, mos = network(network.centre + offset @ network.spread, pitch)
         loss = (
-            prior_weight * offset.square().sum(1)
-            + _MOS_WEIGHT * (least_mos - mos).relu().square()
-            - (heard * targets).sum(1)
+            _PRIOR_WEIGHT * offset.square().sum()
+            + _MOS_WEIGHT * (_LEAST_MOS - mos[0]).relu().square()
+            - (heard * target).sum()
         )
-        (slope,) = torch.autograd.grad(loss.sum(), offset)
-        mean.lerp_(slope, 0.1)
+        (slope,) = torch.autograd.grad(loss, offset)
+        mean = mean.lerp(slope, 0.1)
         # One scale for all of a timbre's numbers, so that those with little effect move little.
-        power.lerp_(slope.square().mean(1, keepdim=True), 0.1)
+        power = power.lerp(slope.square().mean(), 0.1)
         rate = _RATE * (1 - step / _STEPS) / (1 - 0.9**step) ** 0.5
         offset = offset.detach() - rate * mean / (power.sqrt() + 1e-12)
-    return network.centre + offset @ network.spread
+    return network.centre + offset[0] @ network.spread

@@ -96,9 +96,7 @@ def identify(folder, dubs):
     firsts = kept(folder / "firsts.pickle", lambda: heard(lambda s: s[: len(s) // 2]))
     seconds = kept(folder / "seconds.pickle", lambda: heard(lambda s: s[len(s) // 2 :]))
     tried = prints(sources, [sound for _, sound, _ in (*dubs["clips"], *dubs["read"])])
-    print(
-        f"| Among {len(set(real.values()))} speakers | Clips | Read |\n" + "| --- " * 3 + "|"
-    )
+    print(f"| Among {len(set(real.values()))} speakers | Clips | Read |\n" + "| --- " * 3 + "|")
     for name, right in {
         "real speech, half against half": share_right(seconds, firsts, False),
         "dubs, centred apart": share_right(tried, known, True),
@@ -120,9 +118,7 @@ def time_speaking(folder):
                 started_s = time.process_time()
                 speak(line, subject.gestures, subject.media.duration_s)
                 spent_s[kind] += time.process_time() - started_s
-    print(
-        f"Speaking takes {spent_s['matched'] / spent_s['stock']:.2f} of a stock voice's time"
-    )
+    print(f"Speaking takes {spent_s['matched'] / spent_s['stock']:.2f} of a stock voice's time")
 
 
 def main(folder):
