@@ -11,6 +11,7 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "infra"))
 
 COSPEECH = Path(sys.executable).with_name("cospeech")
 VOICE = "af_heart"
+PREPARED = 8
 NAMES = "help", "voice", "transcription", "analyze", "study", "prepare", "step", "call", "job"
 
 CALL = "import sys, cospeech; cospeech.dub(*sys.argv[1:4], output=sys.argv[4])"
@@ -59,7 +60,7 @@ class Tasks:
         return "`cospeech study --epochs 1 --seeds 1`", "the paper's corpus", cost
 
     def prepare(self):
-        return "`cospeech prepare`", "the `train` clips", self._prepared
+        return "`cospeech prepare`", f"{PREPARED} `train` clips", self._prepared
 
     def step(self):
         from cospeech.prosody_model.training import STEPS
@@ -87,5 +88,8 @@ class Tasks:
     def _prepared(self):
         from train_prosody import link_clips
 
-        link_clips(self._folder / "clips")
-        return run([COSPEECH, "prepare", self._folder / "clips", "-o", self._folder / "dataset"])
+        link_clips(clips := self._folder / "clips")
+        videos = sorted(clips.glob("*.mp4"))
+        for video in set(videos) - set(videos[:: len(videos) // PREPARED][:PREPARED]):
+            video.unlink()
+        return run([COSPEECH, "prepare", clips, "-o", self._folder / "dataset"])
