@@ -35,7 +35,7 @@ class SnakeBlock(nn.Module):
             first.run(x[:frames], style, inner, add=False)
             second.run(inner[:frames], style, x, add=True)
         # Each norm takes away the biases before it, so only the residual's are left to add.
-        return x[:frames].add_(sum(conv.bias for conv in self.convs2))
+        return x[:frames].add_(sum(second.bias for _, second in self._pairs))
 
     @cached_property
     def _pairs(self) -> list[tuple[_Layer, _Layer]]:
@@ -48,7 +48,7 @@ class _Layer:
     """Norm, Snake and convolution. Snake is (ax + sin² ax) / a: its a's go into the other two."""
 
     def __init__(self, norm: Any, alpha: Tensor, conv: Any) -> None:
-        self.norm, self.alpha = norm, alpha
+        self.norm, self.alpha, self.bias = norm, alpha, conv.bias
         weight = conv.weight[:, :, 0].permute(2, 1, 0) / alpha[:, None]
         self.kernel = TiledKernel(weight, conv.dilation[1])
 

@@ -20,7 +20,7 @@ def _circle(count: int) -> list[complex]:
 
 # For each kernel's length, besides 0 and infinity. Real points cost least, but more than these
 # would lose too many bits.
-_POINTS = {3: [1, -1, 2, -2, 0.5, -0.5], 7: _circle(18), 11: _circle(24)}
+_POINTS: dict[int, list[complex]] = {3: [1, -1, 2, -2, 0.5, -0.5], 7: _circle(18), 11: _circle(24)}
 
 
 class Tiling(NamedTuple):
