@@ -41,6 +41,7 @@ bench: stack-install .venv/.bench
 	@sh infra/system.sh ffmpeg
 	$(BIN)/python tests/benchmarks/speed.py
 	$(BIN)/python tests/benchmarks/quality.py
+	$(BIN)/python tests/benchmarks/voices.py
 	$(BIN)/python tests/benchmarks/languages.py
 	$(BIN)/python tests/benchmarks/strokes.py
 	$(BIN)/python tests/benchmarks/surprisal.py

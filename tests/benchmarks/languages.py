@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from recordings import DATA, split
+from rows import in_stock_voice
 
 from cospeech.dubbing import voice_over, watch
 from cospeech.evaluation.apexes import Reference
@@ -77,7 +78,7 @@ def main(folder):
         reference = Reference(tuple(apexes_s[name]), gestures.speed)
         for lang, texts in TEXTS.items():
             script.write_text(texts[number], encoding="utf-8")
-            ingested = ingest(media, Options(script, lang=lang))
+            ingested = in_stock_voice(ingest(media, Options(script, lang=lang)))
             with staged(out, []) as outputs:
                 plan = voice_over(media, ingested, gestures, outputs, folder)
             sound = read_sound(out, RATE_HZ)
