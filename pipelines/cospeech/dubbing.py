@@ -49,21 +49,37 @@ def dub(
     model: PathLike | None = None,
     background: PathLike | None = None,
     save_voice: str | None = None,
+    from_lang: str | None = None,
+    translator: PathLike | None = None,
+    glossary: PathLike | None = None,
+    speakers: int | None = None,
+    verify: bool = False,
     output: PathLike | None = None,
 ) -> Dub:
     """Do what ``cospeech dub`` does. ``output`` defaults to ``VIDEO.dub.mp4`` beside the video.
 
     Raises ``CospeechError``, and writes nothing, if an input or an option cannot be used.
     """
-    options = Options.parse(script, voice, lang, gestures, model, background, save_voice)
+    options = Options.parse(
+        *(script, voice, lang, gestures, model, background, save_voice),
+        from_lang=from_lang,
+        translator=translator,
+        glossary=glossary,
+        speakers=speakers,
+        verify=verify,
+    )
+    return dub_with(Path(video), options, None if output is None else Path(output))
+
+
+def dub_with(video: Path, options: Options, output: Path | None) -> Dub:
     if options.save_voice:
         saved_voices.check_free(options.save_voice)
     # Looked up once: an alias in the registry can move during a dub.
     weights = prosody_model.locate(options.model)
     options = replace(options, model=str(weights or "none"))
     crops = weights is not None and read_header(weights).shape.motion == "crops"
-    media = probe(Path(video))
-    out = Path(output) if output is not None else media.path.with_suffix(".dub.mp4")
+    media = probe(video)
+    out = output or media.path.with_suffix(".dub.mp4")
     with staged(out, [media.path, *options.files]) as outputs:
         read = partial(_ingest, media, options, outputs.parts.parent)
         if not options.gestures:
@@ -75,10 +91,11 @@ def dub(
             check(media, options)
             seen = watch(media, crops=crops)
             ingested = read()
-        plan = voice_over(media, ingested, seen, outputs, out.parent, options.background)
+        plan = voice_over(
+            media, ingested, seen, outputs, out.parent, options.background, verify=options.verify
+        )
     if options.save_voice:
-        (matched,) = plan.voices.values()
-        saved_voices.save(options.save_voice, matched)
+        saved_voices.save(options.save_voice, next(iter(plan.voices.values())))
     return Dub(plan, Outputs.of(out))
 
 
@@ -138,6 +155,7 @@ def voice_over(
     folder: Path,
     background: Path | None = None,
     solver: bool = True,
+    verify: bool = False,
 ) -> Plan:
     """The style, speak and assemble stages. ``folder`` is where the outputs will end up."""
     from cospeech.stages.assemble import assemble, make_plan
@@ -158,9 +176,14 @@ def voice_over(
     queue = sorted(ingested.lines, key=lambda line: -len(line.tokens))
     said = {line.id: line for line in track("Speaking", sharing_cores(say, queue), len(queue))}
     lines = [said[line.id] for line in ingested.lines]
+    heard = ingested.heard
+    if verify:
+        from cospeech.verify import verify as listen
+
+        lines = listen(lines, [outputs.part(line.id) for line in lines], heard.lang, heard.glossary)
     with step("Mixing"):
         models = {prosody_model.NAME: model.version} if model else {}
         models |= watching_models() if gestures else {}
-        plan = make_plan(media, ingested.heard, lines, gestures, models, outputs, folder)
+        plan = make_plan(media, heard, lines, gestures, models, outputs, folder, background)
         assemble(media, plan, gestures, ingested.speech, outputs, background)
     return plan

@@ -1,17 +1,19 @@
 """From the script's sentences to lines with their slots, each of which can be spoken alone."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
-from itertools import accumulate
+from itertools import accumulate, islice, takewhile
 
 import numpy as np
 
 from cospeech.errors import ScriptError
 from cospeech.language import Language, Token, pronounce
 from cospeech.parallel import sharing_cores
-from cospeech.plan import MatchedVoice, Span, Voice
+from cospeech.plan import MatchedVoice, Span, Term, Voice
 from cospeech.script.cues import Cue
+from cospeech.speech.choice import Choice
 from cospeech.speech.reading import read
 from cospeech.speech.shelf import Shelf
 from cospeech.speech.voices import stock_voices
@@ -34,6 +36,10 @@ class ScriptLine:
     cue: Span
     slot: Slot
     matched: MatchedVoice | None = None  # the one that ``voice.matched`` names
+    source_text: str | None = None  # if it is a translation
+    spoken_over: float = 0  # the share of its cue in which the original has speech
+    speed: float = 1
+    pins: tuple[tuple[int, float | None], ...] = ()  # words, each with its apex or with none
 
     @property
     def timbre(self) -> np.ndarray:
@@ -50,7 +56,7 @@ class _Piece:
     tokens: tuple[Token, ...]
     due_s: tuple[float, ...]
     end_s: float
-    speaker: str | None
+    cue: Cue  # the sentence that it is part of
 
 
 def cut_lines(
@@ -59,9 +65,18 @@ def cut_lines(
     voice: Voice,
     duration_s: float,
     matched: MatchedVoice | None = None,
+    *,
+    choices: Mapping[str | None, Choice] | None = None,
+    glossary: Sequence[Term] = (),
+    speech: Sequence[Span] = (),
     shelf: Shelf | None = None,
 ) -> tuple[ScriptLine, ...]:
-    pieces = [piece for cue in sentences for piece in _split(_pronounced(cue, language))]
+    """A speaker who has none of the ``choices`` gets ``voice``."""
+
+    def choice(piece: _Piece) -> Choice:
+        return (choices or {}).get(piece.cue.speaker, Choice(voice, matched))
+
+    pieces = [piece for cue in sentences for piece in _split(_pronounced(cue, language, glossary))]
     if not pieces:
         raise ScriptError("the script has no words to speak. Check that it is the right file.")
     tokens = [token for piece in pieces for token in piece.tokens]
@@ -71,7 +86,7 @@ def cut_lines(
             "Name its language with --lang, or give a translation."
         )
     ids, needs = [f"{number + 1:04}" for number in range(len(pieces))], []
-    readings = sharing_cores(lambda piece: read(piece.tokens, voice.name), pieces)
+    readings = sharing_cores(lambda piece: read(piece.tokens, choice(piece).voice.name), pieces)
     for line_id, piece, reading in zip(ids, pieces, readings, strict=True):
         if shelf:
             shelf.put(line_id, reading)
@@ -82,26 +97,35 @@ def cut_lines(
             line_id,
             piece.tokens,
             tuple(map(float, piece.due_s)),
-            piece.speaker,
-            voice,
+            piece.cue.speaker,
+            choice(piece).voice,
             Span(start_s=round(piece.due_s[0], 3), end_s=round(piece.end_s, 3)),
             # NumPy's floats round otherwise than Python's, which a stored line comes back with.
             Slot(*map(float, astuple(slot))),
-            matched,
+            choice(piece).matched,
+            piece.cue.source_text,
+            share_spoken(speech, piece.due_s[0], piece.end_s),
         )
         for line_id, piece, slot in zip(ids, pieces, slots, strict=True)
     )
 
 
-def _pronounced(cue: Cue, language: Language) -> _Piece:
-    tokens = pronounce(cue.text, language)
+def share_spoken(speech: Sequence[Span], start_s: float, end_s: float) -> float:
+    first = bisect_right(speech, start_s, key=lambda span: span.end_s)
+    near = takewhile(lambda span: span.start_s < end_s, islice(speech, first, None))
+    spoken_s = sum(min(end_s, span.end_s) - max(start_s, span.start_s) for span in near)
+    return round(float(spoken_s / max(end_s - start_s, 1e-3)), 2)
+
+
+def _pronounced(cue: Cue, language: Language, glossary: Sequence[Term]) -> _Piece:
+    tokens = pronounce(cue.text, language, glossary)
     if cue.word_starts_s:
         firsts = list(accumulate((len(token.text.split()) for token in tokens), initial=0))
         due_s = [cue.start_s, *(cue.word_starts_s[first] for first in firsts[1:-1])]
     else:
         before = np.cumsum([0, *(len(token.phonemes) + 1 for token in tokens)])
         due_s = np.interp(before[:-1], before[[0, -1]], [cue.start_s, cue.end_s]).tolist()
-    return _Piece(tokens, tuple(due_s), cue.end_s, cue.speaker)
+    return _Piece(tokens, tuple(due_s), cue.end_s, cue)
 
 
 def _split(piece: _Piece) -> Iterator[_Piece]:
@@ -122,7 +146,7 @@ def _split(piece: _Piece) -> Iterator[_Piece]:
                 - 1.5 * abs(ends[i] / ends[-1] - 0.5)
             ),
         )
-        yield from _split(_Piece(tokens[:cut], due_s[:cut], due_s[cut], piece.speaker))
-        yield from _split(_Piece(tokens[cut:], due_s[cut:], piece.end_s, piece.speaker))
+        yield from _split(_Piece(tokens[:cut], due_s[:cut], due_s[cut], piece.cue))
+        yield from _split(_Piece(tokens[cut:], due_s[cut:], piece.end_s, piece.cue))
     elif tokens:
         yield piece

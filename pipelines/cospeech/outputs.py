@@ -13,6 +13,7 @@ import soundfile
 from cospeech.errors import OutputError
 from cospeech.staging import check_is_file, staged_files, writing
 
+SCENE = "scene.npz"
 PART_RATE_HZ = 24_000
 PART_TAG = "Synthetic speech by cospeech"
 
@@ -28,6 +29,11 @@ class Outputs:
     @classmethod
     def of(cls, out: Path) -> Self:
         return cls(out, *map(out.with_suffix, (".plan.json", ".parts", ".vtt", ".html")))
+
+    @property
+    def scene(self) -> Path:
+        """What ``render`` needs of the video, so that it is not watched again."""
+        return self.parts / SCENE
 
     def part(self, line_id: str) -> Path:
         return self.parts / f"{line_id}.flac"
@@ -67,7 +73,7 @@ def staged(out: Path, inputs: Sequence[Path]) -> Iterator[Outputs]:
 
 
 def _is_part(path: Path) -> bool:
-    if path.name == ".DS_Store":  # left by looking at the folder on a Mac
+    if path.name in (SCENE, ".DS_Store"):  # the second is left by looking at the folder on a Mac
         return True
     if path.suffix != ".flac" or not path.is_file():
         return False

@@ -80,12 +80,24 @@ class Word(Record):
     start_s: float
     end_s: float
     apex_s: float | None = None  # the stroke that the word was put on
+    pinned: bool = False  # the user chose that stroke, or that it has none
+
+
+class Term(Record):
+    """An entry of a glossary."""
+
+    term: str = Field(min_length=1)  # a word or a few
+    say: str | None = None  # a respelling, or phonemes between slashes
+    translation: str | None = None  # what a translation must put for it
 
 
 class Prosody(Record):
     """How a line was spoken. The contours have a value every ``CONTOUR_STEP_S`` from its start."""
 
     rate: float  # speed over the neutral reading's, pauses aside
+    # The neutral reading's length without its pauses, and those pauses: what its slot must hold.
+    neutral_s: float | None = None
+    pauses_s: tuple[float, ...] = ()
     phonemes: str
     durations_s: tuple[float, ...]  # one for each character of ``phonemes``
     pitch_hz: tuple[int, ...]  # 0 where unvoiced
@@ -96,7 +108,17 @@ class Note(Record):
     """Why a line, or the whole dub, needs attention."""
 
     kind: Literal[
-        "too_long", "late", "past_end", "no_person", "no_hands", "romanised", "stock_voice"
+        "too_long",
+        "late",
+        "past_end",
+        "no_person",
+        "no_hands",
+        "voice_over",
+        "romanised",
+        "stock_voice",
+        "pin_missed",
+        "misheard",
+        "translation",
     ]
     message: str
 
@@ -104,9 +126,11 @@ class Note(Record):
 class Line(Record):
     id: str  # also the stem of its audio file in ``OUT.parts``
     text: str
-    source_text: str  # as the script has it, markup aside
+    source_text: str  # as the script has it, markup aside, and before any translation
     speaker: str | None
     voice: Voice
+    speed: float = Field(1, ge=0.5, le=2)  # of the neutral reading, over the voice's own
+    pronunciations: dict[str, str] = {}  # as a glossary's ``say``, for this line alone
     cue: Span  # when the script wanted it
     slot: Span  # the time it was given
     start_s: float  # when it is really spoken; its audio file starts here
@@ -137,13 +161,16 @@ class Plan(Record):
     format: Literal[1] = 1
     video: Video
     lang: str
+    source_lang: str | None = None  # if it was translated
     gestures: bool
+    background: str | None = None  # relative to the plan's folder
     gain_db: float  # applied to every line's audio in the mix
     models: dict[str, str]  # the version of each model used
     notes: tuple[Note, ...] = ()
+    glossary: tuple[Term, ...] = ()
     lines: tuple[Line, ...]
     strokes: tuple[Stroke, ...]
-    voices: dict[str, MatchedVoice] = {}  # each by the name of the file that it came from
+    voices: dict[str, MatchedVoice] = {}  # the main speaker's comes first
 
     def to_json(self) -> str:
         """Indented for editing, but with each list of numbers on one row."""

@@ -34,7 +34,28 @@ SaveVoiceOption = Annotated[
     str | None, Option(metavar="NAME", help="Keep the matched voice, for --voice NAME.")
 ]
 LangOption = Annotated[
-    str | None, Option(metavar="CODE", help="The language to speak. Default: the script's.")
+    str | None,
+    Option(
+        metavar="CODE",
+        help="The language to speak. Words in another are translated. Default: the script's.",
+    ),
+]
+FromOption = Annotated[
+    str | None,
+    Option("--from", metavar="CODE", help="The language of the words. Default: detect it."),
+]
+TranslatorOption = Annotated[
+    str | None,
+    Option(metavar="NAME|FOLDER", help="A translation model. Default: the best for the pair."),
+]
+GlossaryOption = Annotated[
+    Path | None, Option(metavar="FILE", help="How names and terms are said and translated.")
+]
+SpeakersOption = Annotated[
+    int | None, Option(metavar="N", help="How many people speak. Default: find out.")
+]
+VerifyOption = Annotated[
+    bool, Option("--verify", help="Transcribe the dub, and flag the lines that do not match.")
 ]
 ModelOption = Annotated[
     str | None,
@@ -56,6 +77,11 @@ def dub(
     model: ModelOption = None,
     background: BackgroundOption = None,
     save_voice: SaveVoiceOption = None,
+    from_lang: FromOption = None,
+    translator: TranslatorOption = None,
+    glossary: GlossaryOption = None,
+    speakers: SpeakersOption = None,
+    verify: VerifyOption = False,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="OUT.mp4", help="Default: VIDEO.dub.mp4, beside it."),
@@ -73,6 +99,11 @@ def dub(
         model=model,
         background=background,
         save_voice=save_voice,
+        from_lang=from_lang,
+        translator=translator,
+        glossary=glossary,
+        speakers=speakers,
+        verify=verify,
         output=output,
     )
     summarise(done.plan, done.outputs, save_voice)

@@ -13,6 +13,7 @@ from cospeech.language.grammar import boundary, is_content
 from cospeech.language.lexicon import lexicon
 from cospeech.language.offered import Language
 from cospeech.language.reading import read_aloud
+from cospeech.plan import Term
 
 _LETTERS = r"\p{L}[\p{L}\p{M}]*"
 # eSpeak NG knows the names of these symbols. Any other is decoration.
@@ -45,7 +46,7 @@ class _Part:
     content: bool = False
 
 
-def pronounce(text: str, language: Language) -> tuple[Token, ...]:
+def pronounce(text: str, language: Language, glossary: Sequence[Term] = ()) -> tuple[Token, ...]:
     """One token for each word. What has no sound of its own joins its neighbour's token."""
     written = text.split()
     said = read_aloud(written, language)

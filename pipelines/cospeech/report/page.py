@@ -22,6 +22,10 @@ NOTE_TITLES = {
     "no_hands": "No hands",
     "romanised": "Other letters",
     "stock_voice": "Stock voice",
+    "voice_over": "Voice-over",
+    "pin_missed": "Pin missed",
+    "misheard": "Misheard",
+    "translation": "Translation",
 }
 # Where the template names the video. Each has markup, which a script's own words cannot match.
 NAMED = (

@@ -13,6 +13,7 @@ class Cue:
     end_s: float
     speaker: str | None = None
     word_starts_s: tuple[float, ...] = ()
+    source_text: str | None = None  # what ``text`` is a translation of
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from cospeech.media.mix import mix
 from cospeech.media.mux import write_video
 from cospeech.media.probe import Media
 from cospeech.outputs import Outputs
-from cospeech.plan import Line, MatchedVoice, Note, Plan, Record, Span, Video
+from cospeech.plan import Line, MatchedVoice, Note, Plan, Record, Span, Term, Video, reference
 from cospeech.report import to_html
 from cospeech.subtitles import to_vtt
 
@@ -24,6 +24,8 @@ class Heard(Record):
     models: dict[str, str]
     voices: dict[str, MatchedVoice] = Field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    source_lang: str | None = None
+    glossary: tuple[Term, ...] = ()
 
 
 def make_plan(
@@ -34,6 +36,7 @@ def make_plan(
     models: dict[str, str],
     outputs: Outputs,
     folder: Path,
+    background: Path | None = None,
 ) -> Plan:
     """The lines' audio must be in ``outputs.parts``. ``folder`` is where the plan will end up.
 
@@ -42,10 +45,13 @@ def make_plan(
     return Plan(
         video=Video.of(media, folder),
         lang=heard.lang,
+        source_lang=heard.source_lang,
         gestures=gestures is not None,
+        background=reference(background, folder) if background else None,
         gain_db=match_gain_db(media, heard.speech, [outputs.part(line.id) for line in lines]),
         models=heard.models | models,
         notes=heard.notes,
+        glossary=heard.glossary,
         lines=tuple(lines),
         strokes=gestures.strokes if gestures else (),
         voices=heard.voices,

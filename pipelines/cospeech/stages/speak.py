@@ -8,10 +8,11 @@ from functools import partial
 
 import numpy as np
 
-from cospeech.gestures import SPEED_STEP_S, Gestures
+from cospeech.gestures import Gestures
 from cospeech.lines import ScriptLine
 from cospeech.plan import CONTOUR_STEP_S, Line, Note, Prosody, Span, Word
 from cospeech.speech.direction import Style, intone, propose
+from cospeech.speech.following import hands_in
 from cospeech.speech.matching import filtered, with_timbre
 from cospeech.speech.performance import Performance, perform
 from cospeech.speech.phrasing import Delivery, deliver
@@ -24,7 +25,6 @@ from cospeech_models import melody
 from cospeech_models.kokoro import FRAME_S, RATE_HZ
 from cospeech_models.timing import Hands
 
-IN_VIEW = 0.1  # the least share of a slot in which something must be seen to count
 LATE_S = 0.25
 PEAK = 0.99
 
@@ -50,7 +50,7 @@ def speak(
     """
     hands, unseen = hands_in(line, gestures, duration_s)
     name = line.voice.name
-    reading = reading or read(line.tokens, name)
+    reading = neutral = reading or read(line.tokens, name)
     if style is None or hands.speed is None:
         delivery = deliver(reading, name, line.slot, hands, line.due_s)
     elif solver:
@@ -78,7 +78,7 @@ def speak(
     planned = Line(
         id=line.id,
         text=text,
-        source_text=text,
+        source_text=line.source_text or text,
         speaker=line.speaker,
         voice=line.voice,
         cue=line.cue,
@@ -87,27 +87,9 @@ def speak(
         end_s=end_s,
         words=words,
         notes=(*_notes(line, end_s, duration_s), *unseen),
-        prosody=_prosody(delivery, played, start_s, len(sound) / RATE_HZ),
+        prosody=_prosody(neutral, delivery, played, start_s, len(sound) / RATE_HZ),
     )
     return Spoken(planned, sound)
-
-
-def hands_in(
-    line: ScriptLine, gestures: Gestures | None, duration_s: float
-) -> tuple[Hands, list[Note]]:
-    slot = line.slot
-    if gestures is None or slot.start_s >= duration_s:
-        return Hands(), []
-    steps = slice(round(slot.start_s / SPEED_STEP_S), round(slot.end_s / SPEED_STEP_S) + 1)
-    strokes = gestures.between(slot.start_s, slot.end_s)
-    if strokes or gestures.hands[steps].sum() > IN_VIEW * len(gestures.hands[steps]):
-        apexes_s, saliences = [s.apex_s for s in strokes], [s.salience for s in strokes]
-        return Hands(apexes_s, saliences, gestures.speed[steps]), []
-    if gestures.person[steps].sum() > IN_VIEW * len(gestures.person[steps]):
-        note = Note(kind="no_hands", message="No hands are in view, so the reading is neutral.")
-    else:
-        note = Note(kind="no_person", message="No person is in view, so the reading is neutral.")
-    return Hands(), [note]
 
 
 def _words(delivery: Delivery, played: Performance, hands: Hands) -> Iterator[Word]:
@@ -136,7 +118,9 @@ def _notes(line: ScriptLine, end_s: float, duration_s: float) -> Iterator[Note]:
         yield Note(kind="romanised", message=f"The sound of {guessed} is a guess: respell it.")
 
 
-def _prosody(delivery: Delivery, played: Performance, start_s: float, length_s: float) -> Prosody:
+def _prosody(
+    neutral: Reading, delivery: Delivery, played: Performance, start_s: float, length_s: float
+) -> Prosody:
     heard_s = start_s + CONTOUR_STEP_S * np.arange(math.ceil(length_s / CONTOUR_STEP_S))
     pitch_hz, energy = np.zeros((2, len(heard_s)))
     for take in played.takes:
@@ -147,6 +131,8 @@ def _prosody(delivery: Delivery, played: Performance, start_s: float, length_s: 
     spoken_s = sum(take.end_s - take.start_s for take in played.takes)
     return Prosody(
         rate=round(delivery.reading.length_s / spoken_s, 2),
+        neutral_s=round(neutral.length_s, 4),
+        pauses_s=tuple(round(pause_s, 4) for pause_s in neutral.pauses_s),
         phonemes=delivery.reading.phonemes,
         durations_s=(played.frames[1:-1] * FRAME_S).round(3).tolist(),
         pitch_hz=pitch_hz.round().astype(int).tolist(),

@@ -42,7 +42,7 @@ def handle(servers: Servers, task: Task, folder: Path) -> Result:
     for piece, line in enumerate(ingested.lines):
         write_line(servers, task, piece, line)
     servers.bucket.put(task.key(HEARD), ingested.heard.model_dump_json().encode())
-    return Result({"lines": len(ingested.lines), "models": ingested.models})
+    return Result({"lines": len(ingested.lines), "models": ingested.heard.models})
 
 
 def _options(servers: Servers, task: Task, folder: Path) -> Options:

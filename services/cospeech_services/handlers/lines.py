@@ -25,6 +25,8 @@ class _Line(Record):
     cue: Span
     slot: Slot
     matched: MatchedVoice | None = None
+    source_text: str | None = None
+    spoken_over: float = 0
 
 
 def write_line(servers: Servers, task: Task, piece: int, line: ScriptLine) -> None:
