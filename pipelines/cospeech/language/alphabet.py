@@ -25,6 +25,11 @@ _SWAPS = {
     "en-gb": _ENGLISH | {"eə": "ɛː", "iə": "ɪə", "e": "ɛ", "æ": "a"},
 }
 _OTHER = _JOINED | {"dz": "ʣ", "ts": "ʦ", "ss": "S", "ɬ": "l", "ʐ": "ʒ", "g": "ɡ"}
+# What dictionaries and keyboards have for Kokoro's symbols, and the marks that it does without.
+_TYPED = str.maketrans(
+    {"'": "ˈ", "’": "ˈ", ":": "ː", "g": "ɡ", "ɝ": "ɜɹ", "ɫ": "l", "ʀ": "ʁ", "ʏ": "y", "ʍ": "w"}
+    | dict.fromkeys(".-·‿()ˑ\u0361\u035c\u0329\u032f\u032a\u032c\u031e", "")
+)
 
 # Kokoro learned English from misaki's dictionaries, whose habits differ from eSpeak NG's.
 _SHARED_HABITS = (
@@ -66,14 +71,32 @@ def to_kokoro(phonemes: Iterable[str], language: Language) -> str:
     """One word's phonemes, in Kokoro's alphabet."""
     symbols = ""
     for phoneme in phonemes:
-        for ipa, symbol in _SWAPS.get(language.code, _OTHER).items():
-            phoneme = phoneme.replace(ipa, symbol)
-        # Kokoro has the nasal tilde as a symbol of its own.
-        symbols += unicodedata.normalize("NFD", phoneme).replace("c\u0327", "ç")
+        symbols += _swapped(phoneme, _SWAPS.get(language.code, _OTHER))
     symbols = " ".join("".join(symbol for symbol in symbols if symbol in _SYMBOLS).split())
     for pattern, replacement in _HABITS.get(language.code, ()):
         symbols = regex.sub(pattern, replacement, symbols)
-    # A stress mark stands directly before its vowel.
+    return _stress_at_vowels(symbols)
+
+
+def from_ipa(ipa: str, language: Language | None = None) -> str:
+    """Phonemes as a dictionary prints them, in Kokoro's alphabet."""
+    swaps = _SWAPS.get(language.code if language else "", _OTHER)
+    return _stress_at_vowels(_swapped(ipa.translate(_TYPED), swaps))
+
+
+def strange_symbols(ipa: str) -> list[str]:
+    return [symbol for symbol in from_ipa(ipa) if symbol not in _SYMBOLS]
+
+
+def _swapped(phonemes: str, swaps: dict[str, str]) -> str:
+    for ipa, symbol in swaps.items():
+        phonemes = phonemes.replace(ipa, symbol)
+    # Kokoro has the nasal tilde as a symbol of its own.
+    return unicodedata.normalize("NFD", phonemes).replace("c\u0327", "ç")
+
+
+def _stress_at_vowels(symbols: str) -> str:
+    """A stress mark stands directly before its vowel."""
     symbols = regex.sub(f"([ˈˌ])({_C}+)(?={_V})", r"\2\1", symbols)
     return regex.sub(f"[ˈˌ](?!{_V})", "", symbols)
 

@@ -16,12 +16,20 @@ from cospeech.language.numbers import read_digits, read_quantities
 from cospeech.language.offered import Language
 from cospeech.language.other_numbers import agree_in_gender, read_other_forms
 
+# A word that no rule rewrites, which holds the place of a glossary's term.
+STAND_IN = regex.compile(r"[Zz]zq([a-j]+)qzz")
+
+
+def stand_in(number: int, written: str) -> str:
+    letters = "".join(chr(ord("a") + int(digit)) for digit in str(number))
+    return f"{'Z' if written[:1].isupper() else 'z'}zq{letters}qzz"
+
 
 def read_aloud(words: Sequence[str], language: Language) -> list[str]:
     """What is said for each word, with its punctuation; "" if its neighbour says it."""
     text = "\n".join(plain(word, language) for word in words)
     english = language.iso == "en"
-    shouted = _is_shouted(text)
+    shouted = _is_shouted(STAND_IN.sub("", text))
     text = read_addresses(text, language)
     text = (read_english_forms if english else read_other_forms)(text, language)
     text = read_quantities(text, language)

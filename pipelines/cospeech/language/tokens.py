@@ -1,24 +1,29 @@
 """A text as words to be spoken."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 import regex
 
 from cospeech.language.align import phonemize_words
-from cospeech.language.alphabet import count_syllables, to_kokoro, with_stress
+from cospeech.language.alphabet import VOWELS, count_syllables, to_kokoro, with_stress
 from cospeech.language.characters import is_foreign
 from cospeech.language.grammar import boundary, is_content
 from cospeech.language.lexicon import lexicon
 from cospeech.language.offered import Language
-from cospeech.language.reading import read_aloud
+from cospeech.language.reading import STAND_IN, read_aloud, stand_in
+from cospeech.language.saying import possessive, said, share_out
+from cospeech.language.terms import ELISION, find_terms
 from cospeech.plan import Term
 
 _LETTERS = r"\p{L}[\p{L}\p{M}]*"
 # eSpeak NG knows the names of these symbols. Any other is decoration.
 _PART = regex.compile(
     rf"(?<word>{_LETTERS}(?:['-]{_LETTERS})*|\d+|[%+=±÷≤≥√∞°§\p{{Sc}}])|[;:,.!?—…\"()“”]"
+)
+_TERM = regex.compile(
+    rf"(?<elision>\b{ELISION})?(?<mask>{STAND_IN.pattern})(?<possessive>'[sS]\b)?"
 )
 _OPENING = regex.compile(r"[(\[“«„¿¡]+")
 _QUOTES = ("“", "”")
@@ -44,14 +49,15 @@ class _Part:
     word: str  # empty for a mark
     phonemes: str = ""
     content: bool = False
+    given: bool = False  # its phonemes are a glossary's
+    bound: bool = False  # its term goes on in the next word
 
 
 def pronounce(text: str, language: Language, glossary: Sequence[Term] = ()) -> tuple[Token, ...]:
     """One token for each word. What has no sound of its own joins its neighbour's token."""
     written = text.split()
-    said = read_aloud(written, language)
-    parts = [part for i, line in enumerate(said) for part in _split(i, line, language)]
-    parts = _sound(parts, language)
+    masked, given = _mask(" ".join(written), language, glossary)
+    parts = _parts(masked.split(), language, given)
     if not any(part.word for part in parts):
         return ()
     hosts = _hosts(written, {part.owner for part in parts if part.word})
@@ -66,15 +72,55 @@ def pronounce(text: str, language: Language, glossary: Sequence[Term] = ()) -> t
     )
 
 
-def _split(owner: int, said: str, language: Language) -> list[_Part]:
+def _mask(text: str, language: Language, glossary: Sequence[Term]) -> tuple[str, dict[str, _Part]]:
+    """The text with a stand-in for each word of a term, and how each stand-in is said."""
+
+    def read(respelling: str) -> list[str]:
+        return [part.phonemes for part in _parts(respelling.split(), language, {}) if part.word]
+
+    given: dict[str, _Part] = {}
+    for found in reversed(find_terms(text, (entry for entry in glossary if entry.say))):
+        words, masks = text[found.start : found.end].split(), []
+        shares = share_out(said(found.entry, language, read), len(words))
+        for at, (word, phonemes) in enumerate(zip(words, shares, strict=True), 1):
+            masks.append(stand_in(len(given), word))
+            content = word.isupper() or is_content(word, lexicon(language.iso))
+            bound = any(shares[at:])
+            given[masks[-1].lower()] = _Part(0, word, phonemes, content, given=True, bound=bound)
+        text = text[: found.start] + " ".join(masks) + text[found.end :]
+    return text, given
+
+
+def _parts(written: Sequence[str], language: Language, given: Mapping[str, _Part]) -> list[_Part]:
+    parts = []
+    for owner, line in enumerate(read_aloud(written, language)):
+        done = 0
+        for term in _TERM.finditer(line):
+            if part := given.get(term["mask"].lower()):
+                parts += _split(owner, line, language, done, term.start())
+                parts.append(replace(part, owner=owner, phonemes=_affixed(part, term, language)))
+                done = term.end()
+        parts += _split(owner, line, language, done, len(line))
+    return _sound(parts, language)
+
+
+def _affixed(part: _Part, term: regex.Match[str], language: Language) -> str:
+    phonemes = part.phonemes
+    if term["elision"]:
+        (ipa,) = phonemize_words([term["elision"] + "a"], language.espeak_voice)
+        phonemes = regex.sub("[ˈˌ]|.ː?$", "", to_kokoro(ipa, language)) + phonemes
+    return possessive(phonemes) if phonemes and term["possessive"] else phonemes
+
+
+def _split(owner: int, said: str, language: Language, start: int, end: int) -> list[_Part]:
     known = lexicon(language.iso)
-    matches = list(_PART.finditer(said))
+    matches = list(_PART.finditer(said, start, end))
     several = sum(bool(match["word"]) for match in matches) > 1
     parts: list[_Part] = []
     for match in matches:
         word = match["word"]
         if not word:
-            opens = not parts and match.end() < len(said)
+            opens = not start and not parts and match.end() < len(said)
             parts.append(_Part(owner, "", match[0].replace('"', "“" if opens else "”")))
             continue
         if several or word != "I":  # alone, it is the pronoun
@@ -92,14 +138,24 @@ def _sound(parts: Sequence[_Part], language: Language) -> list[_Part]:
     # Quotation marks do not interrupt the speech: 'an "apple"' is read as 'an apple'.
     for _, group in groupby(parts, lambda part: bool(part.word) or part.phonemes in _QUOTES):
         phrase = list(group)
-        ipa = iter(phonemize_words([p.word for p in phrase if p.word], language.espeak_voice))
+        words = [_in_phrase(part) for part in phrase if part.word]
+        ipa = iter(phonemize_words(words, language.espeak_voice))
         for part in phrase:
             phonemes = to_kokoro(next(ipa), language) if part.word else part.phonemes
-            if part.content:
+            if part.given:
+                phonemes = part.phonemes
+            elif part.content:
                 phonemes = with_stress(phonemes, language)
             if phonemes:
                 sounded.append(replace(part, phonemes=phonemes))
     return sounded
+
+
+def _in_phrase(part: _Part) -> str:
+    """A word's neighbours need to know only whether it starts with a vowel."""
+    if not part.given:
+        return part.word
+    return "alma" if part.phonemes.lstrip("ˈˌ")[:1] in VOWELS else "palma"
 
 
 def _hosts(written: Sequence[str], sounded: set[int]) -> list[int]:
@@ -132,11 +188,12 @@ def _token(text: str, parts: list[_Part], following: list[_Part], language: Lang
     gap = next((i for i, part in enumerate(after) if part.word), len(after))
     marks = "".join(part.phonemes for part in after[:gap])
     next_words = [part.word for part in after if part.word]
+    pause = boundary(parts[last].word, marks, next_words, lexicon(language.iso))
     return Token(
         text=text,
         phonemes=phonemes,
         stresses=tuple(stresses),
         syllables=sum(count_syllables(part.phonemes, language) for part in parts if part.word),
-        boundary=boundary(parts[last].word, marks, next_words, lexicon(language.iso)),
-        romanised=is_foreign(text, language),
+        boundary=0.0 if parts[last].bound else pause,
+        romanised=is_foreign(text, language) and not any(part.given for part in parts),
     )
