@@ -20,6 +20,7 @@ PEAK_REACH_S = 0.02  # how far from a vowel's centre the peak can be put
 MAX_LAG_S = 0.08
 
 # Costs are in strokes: following one of full salience earns 1.
+PIN_REWARD = 100.0  # more than all else, so that a pin is missed only if it is out of reach
 PACE_COST = 2.0  # for a second of speech, times the squared log of its rate
 PAUSE_COST = 0.25  # for a second more or less than the neutral pause
 NEW_PAUSE_COST = 0.3  # for a pause that the neutral reading lacks, at the weakest boundary
@@ -33,6 +34,7 @@ class Stress:
 
     at_s: float  # along the neutral reading, with its pauses taken out
     carry: float = 1.0  # how well it carries an accent, from 0 to 1
+    stroke: int | None = None  # the one that the user pinned it to, which no other may take
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,12 @@ def solve(
 ) -> Timing | None:
     """The best timing between ``start_s`` and ``end_s``, or None if the line cannot fit."""
     times_s = start_s + STEP_S * np.arange(int((end_s - start_s) / STEP_S + 1e-6) + 1)
-    reward, stroke_at = _rewards(times_s, hands)
+    pinned = {mark.stroke for mark in text.marks if isinstance(mark, Stress)} - {None}
+    free = [stroke for stroke in range(len(hands.apexes_s)) if stroke not in pinned]
+    rewards: dict[int | None, tuple[np.ndarray, np.ndarray]] = {
+        None: _rewards(times_s, hands, free)
+    }
+    rewards |= {one: _rewards(times_s, hands, [one]) for one in pinned if one is not None}
     restless = _restlessness(len(times_s), hands)
     places = np.array([0, *(mark.at_s for mark in text.marks), text.length_s]) / STEP_S
     # Rounding the running total, not each stretch, keeps the whole line within the limits.
@@ -104,7 +111,8 @@ def solve(
         cost, spoken = _advance(cost, steps, PACE_COST * max(usual[i], 1) * STEP_S * pace**2)
         paused = np.zeros_like(spoken)
         if isinstance(mark, Stress):
-            cost = cost - mark.carry * reward
+            weight = mark.carry if mark.stroke is None else PIN_REWARD
+            cost = cost - weight * rewards[mark.stroke][0]
         elif isinstance(mark, Break):
             cost, paused = _advance(cost - restless, *_pauses(mark))
             cost = cost + restless
@@ -120,9 +128,9 @@ def solve(
     path.reverse()
     reached, left = path[1:-2:2], path[2:-2:2]
     accents: dict[int, Accent] = {}
-    for i, step in enumerate(reached):
-        if isinstance(text.marks[i], Stress) and reward[step] > 0:
-            stroke, vowel_s = int(stroke_at[step]), float(times_s[step])
+    for i, (mark, step) in enumerate(zip(text.marks, reached, strict=True)):
+        if isinstance(mark, Stress) and rewards[mark.stroke][0][step] > 0:
+            stroke, vowel_s = int(rewards[mark.stroke][1][step]), float(times_s[step])
             best_s = hands.apexes_s[stroke] + PEAK_LAG_S
             peak_s = min(max(best_s, vowel_s - PEAK_REACH_S), vowel_s + PEAK_REACH_S)
             accents.setdefault(stroke, Accent(i, stroke, peak_s))
@@ -157,11 +165,13 @@ def _pauses(mark: Break) -> tuple[np.ndarray, np.ndarray]:
     return np.append(0, steps), np.append(0, prices + NEW_PAUSE_COST * (1.3 - mark.strength))
 
 
-def _rewards(times_s: np.ndarray, hands: Hands) -> tuple[np.ndarray, np.ndarray]:
+def _rewards(
+    times_s: np.ndarray, hands: Hands, strokes: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray]:
     """What a stressed vowel centred at each time earns, and from which stroke."""
     reward, stroke_at = np.zeros(len(times_s)), np.zeros(len(times_s), dtype=int)
-    for i, (apex_s, salience) in enumerate(zip(hands.apexes_s, hands.saliences, strict=True)):
-        lag_s = times_s - apex_s
+    for i in strokes:
+        lag_s, salience = times_s - hands.apexes_s[i], hands.saliences[i]
         in_reach = (lag_s >= -PEAK_REACH_S) & (lag_s <= MAX_LAG_S + PEAK_REACH_S)
         earned = in_reach * (0.4 + 0.6 * salience) * (1 - 0.3 * ((lag_s - PEAK_LAG_S) / 0.07) ** 2)
         stroke_at[earned > reward] = i

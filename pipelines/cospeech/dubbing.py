@@ -13,15 +13,16 @@ from cospeech import hub, prosody_model, saved_voices
 from cospeech.blazepose import load_runtime
 from cospeech.checking import check
 from cospeech.gestures import Gestures
-from cospeech.keypoints import Keypoints
+from cospeech.keypoints import Chunk, Keypoints
 from cospeech.media.probe import Media, probe
 from cospeech.memory import release_memory
 from cospeech.options import Options, PathLike
-from cospeech.outputs import Outputs, staged, write_part
+from cospeech.outputs import Outputs, as_part, staged
 from cospeech.parallel import in_threads, meanwhile, sharing_cores
 from cospeech.plan import Line, Plan
 from cospeech.progress import counted, step, track
 from cospeech.prosody_model.header import read_header
+from cospeech.resume import AFRESH, Journal, journal
 from cospeech.stages.pose import cut_chunks, pose
 from cospeech.stages.tokenize import tokenize
 from cospeech_models.skeleton import CROP_PX
@@ -37,6 +38,7 @@ WATCHING = "Following the hands"
 class Dub:
     plan: Plan
     outputs: Outputs  # the paths of its video, plan, parts, subtitles and report
+    spoken: tuple[str, ...]  # the ids of the lines that were spoken for it: all, but in a render
 
 
 def dub(
@@ -80,49 +82,62 @@ def dub_with(video: Path, options: Options, output: Path | None) -> Dub:
     crops = weights is not None and read_header(weights).shape.motion == "crops"
     media = probe(video)
     out = output or media.path.with_suffix(".dub.mp4")
-    with staged(out, [media.path, *options.files]) as outputs:
-        read = partial(_ingest, media, options, outputs.parts.parent)
+    with (
+        journal(media, options, out) as kept,
+        staged(out, [media.path, *options.files]) as outputs,
+    ):
+        read = partial(_ingest, media, options, outputs.parts.parent, kept)
         if not options.gestures:
             ingested, seen = read(), None
         elif options.script or len(cut_chunks(media)) == 1:
-            ingested, seen = _while_watching(read, media, crops)
+            ingested, seen = _while_watching(read, media, _poses(media, crops, kept))
         else:
             # Whisper does not fit in 2 GB beside two chunks' trackers.
             check(media, options)
-            seen = watch(media, crops=crops)
+            seen = watch(media, start_pose(media, crops, kept))
             ingested = read()
         plan = voice_over(
-            media, ingested, seen, outputs, out.parent, options.background, verify=options.verify
+            *(media, ingested, seen, outputs, out.parent, options.background),
+            verify=options.verify,
+            kept=kept,
         )
     if options.save_voice:
         saved_voices.save(options.save_voice, next(iter(plan.voices.values())))
-    return Dub(plan, Outputs.of(out))
+    return Dub(plan, Outputs.of(out), tuple(line.id for line in plan.lines))
 
 
-def _ingest(media: Media, options: Options, scratch: Path) -> Ingested:
+def _ingest(media: Media, options: Options, scratch: Path, kept: Journal) -> Ingested:
     with step("Reading the script"):
+        from cospeech.speech.shelf import Shelf
         from cospeech.stages.ingest import ingest
 
-        return ingest(media, options, scratch)
+        alone = replace(options, model="none")
+        ingested = kept.once("ingest", partial(ingest, media, alone, scratch))
+        model = prosody_model.load(options.model) if options.gestures else None
+        return replace(ingested, model=model, shelf=Shelf(scratch))
 
 
 def _while_watching(
-    read: Callable[[], Ingested], media: Media, crops: bool
+    read: Callable[[], Ingested], media: Media, poses: Iterator[Keypoints]
 ) -> tuple[Ingested, Gestures]:
     with (
         step(WATCHING, len(cut_chunks(media))) as bar,
-        meanwhile(partial(tokenize, media), counted(bar, _poses(media, crops))) as tokenized,
+        meanwhile(partial(tokenize, media), counted(bar, poses)) as tokenized,
     ):
         return read(), _score(tokenized.result())
 
 
-def _poses(media: Media, crops: bool) -> Iterator[Keypoints]:
+def _poses(media: Media, crops: bool, kept: Journal) -> Iterator[Keypoints]:
+    def follow(chunk: Chunk) -> Keypoints:
+        stage = partial(pose, media, chunk, CROP_PX if crops else None)
+        return kept.once(f"pose-{chunk.start_s:.0f}", stage)
+
     load_runtime()  # not in the threads: a missing library is then reported before any work
-    return in_threads(partial(pose, media, crop_px=CROP_PX if crops else None), cut_chunks(media))
+    return in_threads(follow, cut_chunks(media))
 
 
-def start_pose(media: Media, crops: bool = False) -> Iterator[Keypoints]:
-    return track(WATCHING, _poses(media, crops), len(cut_chunks(media)))
+def start_pose(media: Media, crops: bool = False, kept: Journal = AFRESH) -> Iterator[Keypoints]:
+    return track(WATCHING, _poses(media, crops, kept), len(cut_chunks(media)))
 
 
 def watch(
@@ -156,6 +171,7 @@ def voice_over(
     background: Path | None = None,
     solver: bool = True,
     verify: bool = False,
+    kept: Journal = AFRESH,
 ) -> Plan:
     """The style, speak and assemble stages. ``folder`` is where the outputs will end up."""
     from cospeech.stages.assemble import assemble, make_plan
@@ -164,13 +180,17 @@ def voice_over(
 
     model = ingested.model if gestures else None
 
-    def say(line: ScriptLine) -> Line:
+    def make(line: ScriptLine) -> tuple[Line, bytes]:
         release_memory()
         styled = style(line, gestures, model) if gestures and model else None
         reading = ingested.shelf.take(line.id) if ingested.shelf else None
         spoken = speak(line, gestures, media.duration_s, styled, solver, reading)
-        write_part(outputs.part(line.id), spoken.sound)
-        return spoken.line
+        return spoken.line, as_part(spoken.sound)
+
+    def say(line: ScriptLine) -> Line:
+        planned, part = kept.once(f"line-{line.id}", partial(make, line))
+        outputs.part(line.id).write_bytes(part)
+        return planned
 
     # The shortest come last, so that no core waits long for the other at the end.
     queue = sorted(ingested.lines, key=lambda line: -len(line.tokens))

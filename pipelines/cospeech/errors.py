@@ -25,5 +25,9 @@ class OptionError(CospeechError):
     """An option has a value that cospeech does not offer."""
 
 
+class PlanError(CospeechError):
+    """An edited plan has a mistake."""
+
+
 class OutputError(CospeechError):
     """The outputs cannot be written."""

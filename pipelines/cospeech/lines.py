@@ -3,13 +3,14 @@
 import zlib
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from itertools import accumulate, islice, takewhile
 
 import numpy as np
 
 from cospeech.errors import ScriptError
 from cospeech.language import Language, Token, pronounce
+from cospeech.language.alphabet import with_stress
 from cospeech.parallel import sharing_cores
 from cospeech.plan import MatchedVoice, Span, Term, Voice
 from cospeech.script.cues import Cue
@@ -52,7 +53,7 @@ class ScriptLine:
 
 
 @dataclass(frozen=True)
-class _Piece:
+class Piece:
     tokens: tuple[Token, ...]
     due_s: tuple[float, ...]
     end_s: float
@@ -73,17 +74,17 @@ def cut_lines(
 ) -> tuple[ScriptLine, ...]:
     """A speaker who has none of the ``choices`` gets ``voice``."""
 
-    def choice(piece: _Piece) -> Choice:
+    def choice(piece: Piece) -> Choice:
         return (choices or {}).get(piece.cue.speaker, Choice(voice, matched))
 
-    pieces = [piece for cue in sentences for piece in _split(_pronounced(cue, language, glossary))]
+    pieces = [piece for cue in sentences for piece in _split(pronounced(cue, language, glossary))]
     if not pieces:
         raise ScriptError("the script has no words to speak. Check that it is the right file.")
     tokens = [token for piece in pieces for token in piece.tokens]
     if 2 * sum(token.romanised for token in tokens) > len(tokens):
         raise ScriptError(
             f"the script is written in letters that {language.name} does not use. "
-            "Name its language with --lang, or give a translation."
+            "Name its language with --from to have it translated."
         )
     ids, needs = [f"{number + 1:04}" for number in range(len(pieces))], []
     readings = sharing_cores(lambda piece: read(piece.tokens, choice(piece).voice.name), pieces)
@@ -117,7 +118,7 @@ def share_spoken(speech: Sequence[Span], start_s: float, end_s: float) -> float:
     return round(float(spoken_s / max(end_s - start_s, 1e-3)), 2)
 
 
-def _pronounced(cue: Cue, language: Language, glossary: Sequence[Term]) -> _Piece:
+def pronounced(cue: Cue, language: Language, glossary: Sequence[Term]) -> Piece:
     tokens = pronounce(cue.text, language, glossary)
     if cue.word_starts_s:
         firsts = list(accumulate((len(token.text.split()) for token in tokens), initial=0))
@@ -125,10 +126,19 @@ def _pronounced(cue: Cue, language: Language, glossary: Sequence[Term]) -> _Piec
     else:
         before = np.cumsum([0, *(len(token.phonemes) + 1 for token in tokens)])
         due_s = np.interp(before[:-1], before[[0, -1]], [cue.start_s, cue.end_s]).tolist()
-    return _Piece(tokens, tuple(due_s), cue.end_s, cue)
+    return Piece(tokens, tuple(due_s), cue.end_s, cue)
 
 
-def _split(piece: _Piece) -> Iterator[_Piece]:
+def stressed(token: Token, language: Language) -> Token:
+    """The word with a vowel that can take an accent, even if it is "the"."""
+    if token.stresses:
+        return token
+    phonemes = with_stress(token.phonemes, language)
+    stresses = tuple(place + 1 for place, symbol in enumerate(phonemes) if symbol == "ˈ")
+    return replace(token, phonemes=phonemes, stresses=stresses)
+
+
+def _split(piece: Piece) -> Iterator[Piece]:
     """Figures can make a short sentence long to say. It is cut at its best boundaries."""
     tokens, due_s = piece.tokens, piece.due_s
     ends = np.cumsum([0, *(len(token.phonemes) + 1 for token in tokens)])
@@ -146,7 +156,7 @@ def _split(piece: _Piece) -> Iterator[_Piece]:
                 - 1.5 * abs(ends[i] / ends[-1] - 0.5)
             ),
         )
-        yield from _split(_Piece(tokens[:cut], due_s[:cut], due_s[cut], piece.cue))
-        yield from _split(_Piece(tokens[cut:], due_s[cut:], piece.end_s, piece.cue))
+        yield from _split(Piece(tokens[:cut], due_s[:cut], due_s[cut], piece.cue))
+        yield from _split(Piece(tokens[cut:], due_s[cut:], piece.end_s, piece.cue))
     elif tokens:
         yield piece

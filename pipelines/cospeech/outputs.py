@@ -40,13 +40,17 @@ class Outputs:
 
 
 def write_part(path: Path, samples: np.ndarray) -> None:
-    """Save a line's mono float32 audio as 24-bit FLAC."""
+    path.write_bytes(as_part(samples))
+
+
+def as_part(samples: np.ndarray) -> bytes:
+    """A line's mono float32 audio as 24-bit FLAC."""
     # Through memory, because libsndfile does not say when the disk is full.
     flac = io.BytesIO()
     with soundfile.SoundFile(flac, "w", PART_RATE_HZ, 1, "PCM_24", format="FLAC") as file:
         file.comment = PART_TAG
         file.write(samples)
-    path.write_bytes(flac.getvalue())
+    return flac.getvalue()
 
 
 @contextmanager

@@ -6,7 +6,17 @@ import sys
 
 import typer
 
-from cospeech.cli import dubbing, evaluation, jobs, models, research, submit, training, voices
+from cospeech.cli import (
+    dubbing,
+    editing,
+    evaluation,
+    jobs,
+    models,
+    research,
+    submit,
+    training,
+    voices,
+)
 from cospeech.cli.stopping import stop_on_signals
 from cospeech.errors import CospeechError
 
@@ -19,6 +29,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(dubbing.app)
+app.add_typer(editing.app)
 app.add_typer(submit.app)
 app.add_typer(evaluation.app)
 app.add_typer(research.app)

@@ -50,6 +50,17 @@ def write_with_sound(path: Path, silent: Media, media: Media) -> None:
         _interleave(out, tracks)
 
 
+def extract_original(dub: Path, path: Path) -> None:
+    """The picture and the original sound of one of our dubs, as they are."""
+    with open_media(dub) as source, av.open(f"file:{path}", "w", "mp4") as out:
+        streams = [*source.streams.video, *source.streams.audio[1:]]
+        copies = {stream.index: out.add_stream_from_template(stream) for stream in streams}
+        for packet in source.demux(streams):
+            if packet.size:
+                packet.stream = copies[packet.stream.index]
+                out.mux(packet)
+
+
 @contextmanager
 def _mp4(path: Path, media: Media) -> Iterator[OutputContainer]:
     try:

@@ -1,7 +1,8 @@
 """Fitting a reading to its slot and its strokes: the solver's input and output, in words."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -41,23 +42,26 @@ def deliver(
     hands: Hands,
     due_s: Sequence[float],
     propose: Callable[[Reading], Delivery] | None = None,
+    pins: Mapping[int, int | None] | None = None,
 ) -> Delivery:
     """The best delivery within the slot, as near as it can be to what is proposed.
 
     ``due_s`` is when the script has each word. With no proposal, the neutral pace is the best.
+    ``pins`` gives some words the stroke that they must take, or None for no accent.
     """
+    fit = partial(_fit, slot=slot, hands=hands, due_s=due_s, pins=pins or {})
     proposal = propose(reading) if propose else None
-    kept, _ = _fit(reading, proposal, slot, hands, due_s, new_pauses=False)
+    kept, _ = fit(reading, proposal, new_pauses=False)
     assert kept, "a slot always holds its line's neutral reading"
     if hands.speed is None:
         return kept
     # A pause changes the words around it, so a line with new pauses is read again with them.
-    _, wanted = _fit(reading, proposal, slot, hands, due_s, new_pauses=True)
+    _, wanted = fit(reading, proposal, new_pauses=True)
     if not wanted:
         return kept
-    again = read(reading.tokens, voice, wanted)
+    again = read(reading.tokens, voice, wanted, reading.speed)
     proposal = propose(again) if propose else None
-    paused, _ = _fit(again, proposal, slot, hands, due_s, new_pauses=False)
+    paused, _ = fit(again, proposal, new_pauses=False)
     price = sum(NEW_PAUSE_COST * (1.3 - reading.tokens[word].boundary) for word in wanted)
     return paused if paused and paused.score - price > kept.score else kept
 
@@ -68,6 +72,7 @@ def _fit(
     slot: Slot,
     hands: Hands,
     due_s: Sequence[float],
+    pins: Mapping[int, int | None],
     new_pauses: bool,
 ) -> tuple[Delivery | None, Collection[int]]:
     """The solver's delivery, and the words after which it added a pause."""
@@ -82,9 +87,12 @@ def _fit(
         for word in phrase.words:
             is_last = word == phrase.words[-1]
             end_s = phrase.end_s if is_last else reading.word_starts_s[word + 1]
-            for vowel in reading.accentable(word):
+            vowels = reading.accentable(word)
+            if word in pins:
+                vowels = () if pins[word] is None else reading.stresses[word][:1]
+            for vowel in vowels:
                 at_s = min(vowel.at_s, end_s)
-                marks.append(Stress(at_s - skipped_s, vowel.carry))
+                marks.append(Stress(at_s - skipped_s, vowel.carry, pins.get(word)))
                 places.append((word, at_s, at_s))
             strength = reading.tokens[word].boundary
             if is_last and pause_s is not None:

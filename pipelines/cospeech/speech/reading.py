@@ -55,6 +55,7 @@ class Reading:
     firsts: tuple[int, ...]  # each word's first place in ``frames``, and then their number
     word_starts_s: tuple[float, ...]
     stresses: tuple[tuple[Stress, ...], ...]  # each word's, in the reading's own time
+    speed: float = 1  # over the voice's own
 
     def accentable(self, word: int) -> tuple[Stress, ...]:
         """An accent falls after its peak, which would turn a question into a statement."""
@@ -76,7 +77,9 @@ class Reading:
         return tuple(after.start_s - before.end_s for before, after in pairs)
 
 
-def read(tokens: Sequence[Token], voice: str, pause_after: Collection[int] = ()) -> Reading:
+def read(
+    tokens: Sequence[Token], voice: str, pause_after: Collection[int] = (), speed: float = 1
+) -> Reading:
     """The voice's reading of the words, made to pause after those in ``pause_after``."""
     words = [
         token.phonemes + ("," if i in pause_after and token.boundary < CLAUSE else "")
@@ -89,7 +92,7 @@ def read(tokens: Sequence[Token], voice: str, pause_after: Collection[int] = ())
         for first, word in zip(firsts, words, strict=False)
     ]
     vector = style(voice, len(phonemes))
-    encoding, frames = synthesis.encode(phonemes, vector)
+    encoding, frames = synthesis.encode(phonemes, vector, speed)
     for i in pause_after:
         frames[lasts[i]] += max(0, PAUSE_FRAMES - frames[lasts[i] : firsts[i + 1]].sum())
     pitch_hz, energy = synthesis.predict_contours(encoding, frames, vector)
@@ -124,6 +127,7 @@ def read(tokens: Sequence[Token], voice: str, pause_after: Collection[int] = ())
         tuple(firsts),
         tuple(starts_s),
         tuple(stresses),
+        speed,
     )
 
 

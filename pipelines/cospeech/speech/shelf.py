@@ -16,7 +16,10 @@ class Shelf:
     def put(self, line_id: str, reading: Reading) -> None:
         self._path(line_id).write_bytes(pickle.dumps(reading))
 
-    def take(self, line_id: str) -> Reading:
+    def take(self, line_id: str) -> Reading | None:
+        """None for a line that an earlier, interrupted run read."""
+        if not self._path(line_id).exists():
+            return None
         reading: Reading = pickle.loads(self._path(line_id).read_bytes())
         self._path(line_id).unlink()
         return reading

@@ -45,10 +45,12 @@ def symbols(phonemes: str) -> list[int]:
 
 
 @torch.inference_mode()
-def encode(phonemes: str, style: np.ndarray) -> tuple[Encoding, np.ndarray]:
+def encode(phonemes: str, style: np.ndarray, speed: float = 1) -> tuple[Encoding, np.ndarray]:
     """The encoding, and the neutral frames of each phoneme and of the pad at each end."""
     encoding = _model()[0].text(torch.tensor(symbols(phonemes), device=device()), _tensor(style))
-    return encoding, encoding.durations.round().clamp(min=1).long().cpu().numpy()
+    # The leading pad keeps its length, or the first word is swallowed.
+    durations = torch.cat([encoding.durations[:1], encoding.durations[1:] / speed])
+    return encoding, durations.round().clamp(min=1).long().cpu().numpy()
 
 
 @torch.inference_mode()

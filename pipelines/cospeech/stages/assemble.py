@@ -13,6 +13,7 @@ from cospeech.media.probe import Media
 from cospeech.outputs import Outputs
 from cospeech.plan import Line, MatchedVoice, Note, Plan, Record, Span, Term, Video, reference
 from cospeech.report import to_html
+from cospeech.scene import Scene, write_scene
 from cospeech.subtitles import to_vtt
 
 
@@ -70,6 +71,7 @@ def assemble(
     parts = [outputs.part(line.id) for line in plan.lines]
     write_video(outputs.video, media, mix(media, plan, parts, speech, background), plan.lang)
     outputs.plan.write_text(plan.to_json(), encoding="utf-8")
+    write_scene(outputs.scene, Scene(plan, speech, gestures))
     outputs.subtitles.write_text(to_vtt(plan.lines), encoding="utf-8")
     shown = gestures or Gestures.none(media.duration_s)
     outputs.report.write_text(to_html(plan, shown, outputs.video.name), encoding="utf-8")

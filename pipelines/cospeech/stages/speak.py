@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -50,11 +50,14 @@ def speak(
     """
     hands, unseen = hands_in(line, gestures, duration_s)
     name = line.voice.name
-    reading = neutral = reading or read(line.tokens, name)
+    reading = neutral = reading or read(line.tokens, name, speed=line.speed)
+    strokes = {apex_s: stroke for stroke, apex_s in enumerate(hands.apexes_s)}
+    pins = {word: None if at_s is None else strokes.get(at_s) for word, at_s in line.pins}
+    fit = partial(deliver, reading, name, line.slot, hands, line.due_s, pins=pins)
     if style is None or hands.speed is None:
-        delivery = deliver(reading, name, line.slot, hands, line.due_s)
+        delivery = fit()
     elif solver:
-        delivery = deliver(reading, name, line.slot, hands, line.due_s, partial(propose, style))
+        delivery = fit(partial(propose, style))
         delivery = intone(style, delivery, [accent.stroke for accent in delivery.accents])
     else:
         delivery = intone(style, propose(style, reading), range(len(hands.apexes_s)))
@@ -72,7 +75,7 @@ def speak(
         sound = marked(filtered(sound, line.matched))
     sound *= PEAK / max(PEAK, np.abs(sound).max())
 
-    words = tuple(_words(delivery, played, hands))
+    words = tuple(_words(delivery, played, hands, dict(line.pins)))
     start_s, end_s = words[0].start_s, words[-1].end_s
     text = " ".join(word.text for word in words)
     planned = Line(
@@ -81,18 +84,21 @@ def speak(
         source_text=line.source_text or text,
         speaker=line.speaker,
         voice=line.voice,
+        speed=line.speed,
         cue=line.cue,
         slot=Span(start_s=round(line.slot.start_s, 3), end_s=round(line.slot.end_s, 3)),
         start_s=start_s,
         end_s=end_s,
         words=words,
-        notes=(*_notes(line, end_s, duration_s), *unseen),
+        notes=(*_notes(line, words, duration_s), *unseen),
         prosody=_prosody(neutral, delivery, played, start_s, len(sound) / RATE_HZ),
     )
     return Spoken(planned, sound)
 
 
-def _words(delivery: Delivery, played: Performance, hands: Hands) -> Iterator[Word]:
+def _words(
+    delivery: Delivery, played: Performance, hands: Hands, pins: dict[int, float | None]
+) -> Iterator[Word]:
     apexes_s = {a.word: hands.apexes_s[a.stroke] for a in reversed(delivery.accents)}
     for take in played.takes:
         edges_s = np.append(played.word_starts_s[take.words], take.end_s) + take.shift_s
@@ -102,17 +108,22 @@ def _words(delivery: Delivery, played: Performance, hands: Hands) -> Iterator[Wo
                 start_s=round(start_s, 3),
                 end_s=round(end_s, 3),
                 apex_s=apexes_s.get(word),
+                pinned=word in pins and pins[word] == apexes_s.get(word),
             )
 
 
-def _notes(line: ScriptLine, end_s: float, duration_s: float) -> Iterator[Note]:
+def _notes(line: ScriptLine, words: Sequence[Word], duration_s: float) -> Iterator[Note]:
+    for word, apex_s in line.pins:
+        if not words[word].pinned:
+            message = f"{words[word].text!r} cannot reach the stroke at {apex_s} s."
+            yield Note(kind="pin_missed", message=f"{message} Change the slot, speed or text.")
     if line.slot.excess:
         syllables = math.ceil(line.slot.excess * sum(token.syllables for token in line.tokens))
         cut = "1 syllable" if syllables <= 1 else f"{syllables} syllables"
         yield Note(kind="too_long", message=f"Too long for its time: cut {cut}.")
     if (late_s := line.slot.start_s - line.cue.start_s) > LATE_S:
         yield Note(kind="late", message=f"Starts {late_s:.1f} s late, after the line before it.")
-    if (over_s := end_s - duration_s) > 0:
+    if (over_s := words[-1].end_s - duration_s) > 0:
         yield Note(kind="past_end", message=f"Runs {over_s:.2f} s past the video's end.")
     if guessed := " ".join(token.text for token in line.tokens if token.romanised):
         yield Note(kind="romanised", message=f"The sound of {guessed} is a guess: respell it.")
