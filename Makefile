@@ -30,7 +30,8 @@ stack-down:
 	@test ! -d .stack/config || $(STACK) down
 
 test: install .venv/.test stack-install
-	$(BIN)/cospeech models pull mos wav2vec2 bert
+	@sh infra/system.sh chromium
+	$(BIN)/cospeech models pull mos wav2vec2 bert t5-small
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -43,6 +44,7 @@ bench: stack-install .venv/.bench
 	$(BIN)/python tests/benchmarks/quality.py
 	$(BIN)/python tests/benchmarks/voices.py
 	$(BIN)/python tests/benchmarks/languages.py
+	$(BIN)/python tests/benchmarks/translation.py
 	$(BIN)/python tests/benchmarks/strokes.py
 	$(BIN)/python tests/benchmarks/surprisal.py
 	$(BIN)/python tests/benchmarks/influence.py

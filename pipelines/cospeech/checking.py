@@ -1,34 +1,55 @@
 """What can be refused before any model runs."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from cospeech.errors import OptionError, ScriptError
+from cospeech.glossary import read_glossary
 from cospeech.language import LANGUAGES, Language, guess_language, language
 from cospeech.media.probe import MAX_DURATION_S, Media
 from cospeech.media.sound import check_sound
 from cospeech.options import Options
 from cospeech.script import Cue, Script, read_script
+from cospeech.translation.choice import check_translator
+from cospeech.translation.sources import source_language, usual_code, whisper_code
 from cospeech.voice_files import is_voice_file, read_voice
 
 MOST_CHARS_PER_S = 25  # rushed speech
 
 
-def check(media: Media, options: Options) -> tuple[Script | None, Language | None]:
-    """The script and the language to speak, as far as they are known without listening."""
+@dataclass(frozen=True)
+class Checked:
+    """What is known without listening."""
+
+    script: Script | None
+    spoken: Language | None  # the language to speak
+    source: str | None  # the ISO code of the words' own
+
+
+def check(media: Media, options: Options) -> Checked:
     spoken = language(options.lang) if options.lang else None
+    source = source_language(options.from_lang) if options.from_lang else None
     if isinstance(options.voice, Path):
         (read_voice if is_voice_file(options.voice) else check_sound)(options.voice)
     if options.background:
         check_sound(options.background)
-    if not options.script:
-        if not media.has_audio:
-            raise no_speech(media)
-        return None, spoken
-    script = read_script(options.script)
-    _check_length(script.cues)
-    text = " ".join(cue.text for cue in script.cues)
-    return script, spoken or language_of(guess_language(text), options.voice)
+    if options.glossary:
+        read_glossary(options.glossary)
+    script = read_script(options.script) if options.script else None
+    if script:
+        _check_length(script.cues)
+        source = source or _written_in(script)
+    elif not media.has_audio:
+        raise no_speech(media)
+    elif source:
+        whisper_code(source)
+    if script or source:
+        spoken = spoken or language_of(source, options.voice)
+    if options.translator:
+        pair = (source, spoken.iso) if source and spoken and source != spoken.iso else None
+        check_translator(options.translator, pair)
+    return Checked(script, spoken, source)
 
 
 def no_speech(media: Media) -> ScriptError:
@@ -47,8 +68,13 @@ def language_of(written: str | None, voice: str | Path | None) -> Language:
         offered = ", ".join(one.code for one in LANGUAGES)
         raise ScriptError(
             f"the words seem to be in the language {written!r}, which cospeech cannot speak. "
-            f"Give a script in one of {offered}, or name its language with --lang."
+            f"Translate them with --lang and one of {offered}, or name their language with --from."
         ) from None
+
+
+def _written_in(script: Script) -> str | None:
+    guessed = guess_language(" ".join(cue.text for cue in script.cues))
+    return guessed and usual_code(guessed)
 
 
 def _check_length(cues: Sequence[Cue]) -> None:

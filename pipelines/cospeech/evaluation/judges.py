@@ -16,7 +16,7 @@ from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
 
 from cospeech.device import device
 from cospeech.extras import extra
-from cospeech.hearing.whisper import Whisper, window_samples
+from cospeech.hearing.whisper import Whisper
 from cospeech.hub import fetch
 from cospeech_models.mos import QualityModel
 
@@ -32,14 +32,7 @@ _whisper = cache(Whisper)
 
 
 def hear(sound_16k: np.ndarray, lang: str = "en", model: str = "whisper-base") -> str:
-    """Whisper's greedy reading. Sound over 30 s is cut at its quietest moments."""
-    whisper, texts = _whisper(model), []
-    while samples := window_samples(sound_16k):
-        if sound_16k[:samples].any():
-            window = whisper.encode(sound_16k[:samples])
-            texts.append(whisper.text([token for token, _ in whisper.tokens(window, lang)]).strip())
-        sound_16k = sound_16k[samples:]
-    return " ".join(texts)
+    return _whisper(model).hear(sound_16k, lang)
 
 
 def word_errors(script: str, heard: str, lang: str = "en") -> tuple[int, int]:

@@ -30,14 +30,16 @@ class Transcript:
     cues: tuple[Cue, ...]
 
 
-def transcribe(path: Path, speech: Sequence[Span], model: str = "whisper-base") -> Transcript:
+def transcribe(
+    path: Path, speech: Sequence[Span], model: str = "whisper-base", lang: str | None = None
+) -> Transcript:
     """The words said during ``speech``: a cue a sentence, with the time of each word."""
     if not speech:
         return Transcript("en", ())
     whisper = Whisper(model)
     # The first window may hold only a jingle or a greeting.
     longest = max(speech, key=lambda span: span.duration_s)
-    lang = whisper.language(whisper.encode(_next_window(path, speech, longest.start_s)[0]))
+    lang = lang or whisper.language(whisper.encode(_next_window(path, speech, longest.start_s)[0]))
     cues: list[Cue] = []
     done_s, most_s = 0.0, float(WINDOW_S)
     while done_s < speech[-1].end_s:

@@ -61,6 +61,16 @@ class Whisper:
             yield token, float(logits.log_softmax(0)[token])
             ids, past = [token], output.cache
 
+    def hear(self, sound_16k: np.ndarray, lang: str) -> str:
+        """The greedy reading. Sound over 30 s is cut at its quietest moments."""
+        texts = []
+        while samples := window_samples(sound_16k):
+            if sound_16k[:samples].any():
+                window = self.encode(sound_16k[:samples])
+                texts.append(self.text([token for token, _ in self.tokens(window, lang)]).strip())
+            sound_16k = sound_16k[samples:]
+        return " ".join(texts)
+
     def text(self, tokens: Sequence[int]) -> str:
         return self._processor.tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
 

@@ -6,13 +6,29 @@ from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
+from pydantic import TypeAdapter
 
 from cospeech.hub.catalogue import File, Model
+
+PINS = "pins.json"  # in the folder of a model that is not in the catalogue
 
 
 def cache_dir() -> Path:
     named = os.environ.get("COSPEECH_CACHE")
     return Path(named).expanduser().absolute() if named else user_cache_path("cospeech")
+
+
+def read_pins(folder: Path) -> Model | None:
+    with suppress(OSError, ValueError):
+        return TypeAdapter(Model).validate_json((folder / PINS).read_bytes())
+    return None
+
+
+def write_pins(model: Model, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    part = folder / f".{PINS}.{os.getpid()}"
+    part.write_bytes(TypeAdapter(Model).dump_json(model, indent=2))
+    part.replace(folder / PINS)
 
 
 def matches(path: Path, file: File) -> bool:

@@ -1,13 +1,12 @@
 """Every model that cospeech uses: where it comes from, and the hash of each file."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources import files
 from typing import Literal
-
-from cospeech.errors import ModelError
 
 
 @dataclass(frozen=True)
@@ -128,6 +127,14 @@ MODELS = {
             dubs=False,
         ),
         Model(
+            "t5-small",
+            "translates English into French, if no better model can be had",
+            "Apache-2.0",
+            _pinned("t5-small"),
+            Repository("google-t5/t5-small", "df1b051c49625cf57a3d0d8d3863ed4d13564fe4"),
+            dubs=False,
+        ),
+        Model(
             "bert",
             "gives the study its sentence vectors",
             "Apache-2.0",
@@ -157,7 +164,12 @@ MODELS = {
 }
 
 
-def model_named(name: str) -> Model:
-    if name not in MODELS:
-        raise ModelError(f"There is no model named {name!r}. Choose from {', '.join(MODELS)}.")
-    return MODELS[name]
+def is_repository(name: str) -> bool:
+    """Whether it has the form of a name on the hub, ``owner/model``."""
+    return bool(re.fullmatch(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", name, re.ASCII))
+
+
+def name_of(name: str) -> str:
+    """The catalogue's name for a repository that it pins; any other name as it is."""
+    pinned = (one for one in MODELS.values() if one.repository and one.repository.name == name)
+    return next((model.name for model in pinned), name)

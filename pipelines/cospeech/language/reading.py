@@ -29,7 +29,7 @@ def read_aloud(words: Sequence[str], language: Language) -> list[str]:
     """What is said for each word, with its punctuation; "" if its neighbour says it."""
     text = "\n".join(plain(word, language) for word in words)
     english = language.iso == "en"
-    shouted = _is_shouted(STAND_IN.sub("", text))
+    shouted = is_shouted(STAND_IN.sub("", text))
     text = read_addresses(text, language)
     text = (read_english_forms if english else read_other_forms)(text, language)
     text = read_quantities(text, language)
@@ -40,7 +40,7 @@ def read_aloud(words: Sequence[str], language: Language) -> list[str]:
     return [" ".join(line.split()) for line in text.split("\n")]
 
 
-def _is_shouted(text: str) -> bool:
+def is_shouted(text: str) -> bool:
     """Whether the text is set in capitals, so that they say nothing about a word."""
     return len(regex.findall(r"\p{Lu}", text)) > 3 * len(regex.findall(r"\p{Ll}", text))
 
