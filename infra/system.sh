@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what the system lacks of one need: python, libraries, or a program such as ffmpeg.
+# Installs what the system lacks of one need: python, libraries, chromium, or a program such as ffmpeg.
 set -eu
 
 case $(uname -sm) in
@@ -26,6 +26,13 @@ case $1 in
             library libGLESv2.so.2 libgles2
             library libGL.so.1 libgl1
             library libglib-2.0.so.0 libglib2.0-0
+        fi
+        ;;
+    chromium)
+        # Where there is no apt, the browser tests look for Chrome, and skip without it.
+        if command -v apt-get >/dev/null; then
+            command -v chromium >/dev/null || command -v chromium-browser >/dev/null ||
+                missing=" chromium"
         fi
         ;;
     *) command -v "$1" >/dev/null || missing=" $1" ;;

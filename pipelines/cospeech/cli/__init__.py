@@ -13,6 +13,7 @@ from cospeech.cli import (
     jobs,
     models,
     research,
+    review,
     submit,
     training,
     voices,
@@ -30,6 +31,7 @@ app = typer.Typer(
 )
 app.add_typer(dubbing.app)
 app.add_typer(editing.app)
+app.add_typer(review.app)
 app.add_typer(submit.app)
 app.add_typer(evaluation.app)
 app.add_typer(research.app)

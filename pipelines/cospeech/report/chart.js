@@ -1,24 +1,21 @@
 // The time axis. Only what is in view is drawn, so an hour costs no more than a minute.
-"use strict";
+// The report holds this module inline, and the review page imports it.
 
-const $ = (id) => document.getElementById(id);
-const data = JSON.parse($("timeline").textContent);
-const video = document.querySelector("video");
+export const $ = (id) => document.getElementById(id);
 const chart = $("chart");
 const overview = $("overview");
 
 const GUTTER = 92;
-const MIN_SPAN_S = Math.min(1, data.duration);
+const MIN_SPAN_S = 1;
 const LANES = { strokes: [28, 68], speed: [80, 164], pitch: [180, 270], words: [284, 338] };
 const WORD_HEIGHT = 24;
 const TICKS_S = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200];
 
-for (const curve of [data.speed, data.pitch]) {
-  curve.points = Uint8Array.from(atob(curve.points), (character) => character.charCodeAt(0));
-}
-
+let data;
+let player; // a video element, or anything with its clock, play, pause and events
+let slot = null; // of the line that is being edited
 const view = { start: 0, span: 1 };
-const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const plotWidth = () => chart.clientWidth - GUTTER;
 const timeAt = (x) => view.start + ((x - GUTTER) / plotWidth()) * view.span;
 let queued = false;
@@ -37,11 +34,12 @@ function between(items, from, to) {
   return items.slice(firstWhere((item) => item[1] >= from), firstWhere((item) => item[0] > to));
 }
 
-function clock(time, decimals) {
+export function clock(exact, decimals) {
+  const time = Number(exact.toFixed(decimals)); // or 59.97 would be 0:60.0
   const pad = (text, length) => String(text).padStart(length, "0");
   const minutes = Math.floor(time / 60);
   const start = minutes >= 60 ? `${Math.floor(minutes / 60)}:${pad(minutes % 60, 2)}` : minutes;
-  return `${start}:${pad((time % 60).toFixed(decimals), decimals ? 4 : 2)}`;
+  return `${start}:${pad((time % 60).toFixed(decimals), decimals ? decimals + 3 : 2)}`;
 }
 
 // A cleared canvas, in CSS pixels and the page's colours.
@@ -154,7 +152,7 @@ function drawStrokes({ pen, use, box, text }, x, close) {
 function drawWords({ pen, use, box, text }, x) {
   const [top] = LANES.words;
   const words = between(data.words, view.start - 1, view.start + view.span + 1);
-  let secondRowEnd = -Infinity;
+  const hanging = [];
   for (const [start, end, word, apex] of words) {
     const accented = apex !== null;
     const [left, width] = [x(start), Math.max(1, x(end) - x(start) - 1.5)];
@@ -179,12 +177,18 @@ function drawWords({ pen, use, box, text }, x) {
     const middle = left + width / 2;
     if (needed <= width - 2) {
       text(accented ? "card" : "ink", word, middle, top + WORD_HEIGHT / 2 + 1, font, "center");
-    } else if (middle - needed / 2 > secondRowEnd + 4 && (accented || view.span < plotWidth() / 60)) {
-      // A word that is quicker to say than to write hangs below its box.
-      box("free", 0.6, middle - 0.5, top + WORD_HEIGHT, 1, 6);
-      text(accented ? "accent" : "ink", word, middle, top + WORD_HEIGHT + 15, font, "center");
-      secondRowEnd = middle + needed / 2;
+    } else if (accented || view.span < plotWidth() / 60) {
+      hanging.push({ word, middle, needed, font, accented });
     }
+  }
+  // A word that is quicker to say than to write hangs below its box. Accents get the room first.
+  const hung = [];
+  for (const one of hanging.sort((a, b) => b.accented - a.accented)) {
+    const { word, middle, needed, font, accented } = one;
+    if (hung.some((other) => 2 * Math.abs(other.middle - middle) < other.needed + needed + 8)) continue;
+    box("free", 0.6, middle - 0.5, top + WORD_HEIGHT, 1, 6);
+    text(accented ? "accent" : "ink", word, middle, top + WORD_HEIGHT + 15, font, "center");
+    hung.push(one);
   }
 }
 
@@ -205,6 +209,7 @@ function drawChart() {
   pen.beginPath();
   pen.rect(GUTTER, 0, width, height);
   pen.clip();
+  if (slot) box("pitch", 0.07, x(slot.start_s), 20, x(slot.end_s) - x(slot.start_s), height);
   drawTicks(paint, x);
   drawCurve(paint, x, "speed", "hand", true);
   drawCurve(paint, x, "pitch", "pitch", false);
@@ -213,7 +218,7 @@ function drawChart() {
   if (close) drawWords(paint, x);
   else drawLines(paint, x, lines, LANES.words[0], WORD_HEIGHT);
   if (!data.speed.seen) text("soft", "No hands were tracked", GUTTER + 12, 122, "12px");
-  box("ink", 1, x(video.currentTime) - 0.75, 20, 1.5, LANES.words[0] + WORD_HEIGHT - 16);
+  box("ink", 1, x(player.currentTime) - 0.75, 20, 1.5, LANES.words[0] + WORD_HEIGHT - 16);
 }
 
 function drawOverview() {
@@ -226,7 +231,7 @@ function drawOverview() {
   box("pitch", 0.12, ...shown);
   use("pitch");
   pen.strokeRect(...shown);
-  box("ink", 1, x(video.currentTime) - 0.75, 0, 1.5, height);
+  box("ink", 1, x(player.currentTime) - 0.75, 0, 1.5, height);
 }
 
 function redraw() {
@@ -234,13 +239,13 @@ function redraw() {
   queued = true;
   requestAnimationFrame(() => {
     queued = false;
-    if (!video.paused) {
+    if (!player.paused) {
       follow();
       redraw();
     }
     drawChart();
     drawOverview();
-    const caption = between(data.lines, video.currentTime, Infinity)[0]?.[2] ?? "";
+    const caption = between(data.lines, player.currentTime, Infinity)[0]?.[2] ?? "";
     if ($("caption").textContent !== caption) $("caption").textContent = caption;
   });
 }
@@ -256,19 +261,19 @@ let followedTime = 0;
 
 // Turn the page when the playhead leaves it, but stay where the reader has scrolled to.
 function follow(always) {
-  const time = video.currentTime;
+  const time = player.currentTime;
   if (!inView(time) && (always || inView(followedTime))) show(time - view.span / 20);
   followedTime = time;
 }
 
-function zoom(factor, around) {
-  around ??= inView(video.currentTime) ? video.currentTime : view.start + view.span / 2;
+export function zoom(factor, around) {
+  around ??= inView(player.currentTime) ? player.currentTime : view.start + view.span / 2;
   const span = clamp(view.span * factor, MIN_SPAN_S, data.duration);
   show(around - ((around - view.start) * span) / view.span, span);
 }
 
-function seek(time) {
-  video.currentTime = clamp(time, 0, data.duration);
+export function seek(time) {
+  player.currentTime = clamp(time, 0, data.duration);
   follow(true);
   redraw();
 }
@@ -292,7 +297,11 @@ chart.onpointermove = (event) => {
     : (between(data.words, time, time)[0]?.[2] ?? "");
 };
 chart.onpointerup = (event) => {
-  if (drag && !drag.moved && event.offsetX >= GUTTER) seek(timeAt(event.offsetX));
+  if (drag && !drag.moved && event.offsetX >= GUTTER) {
+    const time = timeAt(event.offsetX);
+    seek(time);
+    chart.dispatchEvent(new CustomEvent("pick", { detail: time }));
+  }
   drag = null;
 };
 chart.onpointercancel = () => (drag = null);
@@ -307,11 +316,11 @@ chart.onwheel = (event) => {
 };
 chart.onkeydown = (event) => {
   const action = {
-    ArrowLeft: () => seek(video.currentTime - view.span / 20),
-    ArrowRight: () => seek(video.currentTime + view.span / 20),
+    ArrowLeft: () => seek(player.currentTime - view.span / 20),
+    ArrowRight: () => seek(player.currentTime + view.span / 20),
     "+": () => zoom(0.5),
     "-": () => zoom(2),
-    " ": () => (video.paused ? video.play() : video.pause()),
+    " ": () => (player.paused ? player.play() : player.pause()),
   }[event.key];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
@@ -325,22 +334,36 @@ overview.onpointerdown = overview.onpointermove = (event) => {
 $("zoom-in").onclick = () => zoom(0.5);
 $("zoom-out").onclick = () => zoom(2);
 $("zoom-all").onclick = () => show(0, data.duration);
-document.addEventListener("click", ({ target }) => {
-  if (!target.matches(".time")) return;
-  seek(Number(target.dataset.start));
-  video.scrollIntoView({ block: "nearest", behavior: "smooth" });
-  video.play();
-});
 
-video.onplay = video.onseeking = () => {
-  follow(true);
-  redraw();
-};
-video.onerror = () => ($("unplayable").hidden = false);
-if (video.error) video.onerror();
-matchMedia("(prefers-color-scheme: dark)").onchange = redraw;
-new ResizeObserver(redraw).observe(chart);
-data.speed.seen = data.speed.points.some(Boolean);
-// At first the scale is one at which most words fit their boxes.
-show(0, plotWidth() / 150);
-drawChart();
+export function setTimeline(timeline) {
+  data = timeline;
+  for (const curve of [data.speed, data.pitch]) {
+    const bytes = atob(curve.points);
+    curve.points = new Uint8Array(bytes.length).map((_, index) => bytes.charCodeAt(index));
+  }
+  data.speed.seen = data.speed.points.some(Boolean);
+  if (player) show(view.start);
+}
+
+// Shade a slot, and bring all of it into view.
+export function showSlot(span) {
+  slot = span;
+  const length = span.end_s - span.start_s;
+  if (inView(span.start_s) && inView(span.end_s)) redraw();
+  else show(span.start_s - length / 20, Math.max(view.span, length * 1.1));
+}
+
+export function startChart(source) {
+  player = source;
+  for (const event of ["play", "seeking"]) {
+    player.addEventListener(event, () => {
+      follow(true);
+      redraw();
+    });
+  }
+  matchMedia("(prefers-color-scheme: dark)").onchange = redraw;
+  new ResizeObserver(redraw).observe(chart);
+  // At first the scale is one at which most words fit their boxes.
+  show(0, plotWidth() / 150);
+  drawChart();
+}

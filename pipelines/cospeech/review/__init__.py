@@ -1,0 +1,1 @@
+"""The review page: editing a dub, and hearing the edits, in a browser."""

@@ -1,0 +1,16 @@
+// Requests to `cospeech review`. Every address is relative, and so carries the secret.
+
+const GONE =
+  "cospeech review has stopped. Start it again, and it will offer the edits that you have heard.";
+
+export async function ask(path, body) {
+  const options = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  const response = await fetch(path, options).catch(() => null);
+  if (response?.ok) return response;
+  if (!response || response.status === 403) throw new Error(GONE);
+  throw Object.assign(new Error(await response.text()), { stale: response.status === 409 });
+}
