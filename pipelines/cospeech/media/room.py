@@ -88,7 +88,8 @@ def _measure(blocks: Iterable[np.ndarray], speech: Fades) -> Iterator[_Measured]
 def _bands(sound: np.ndarray) -> np.ndarray:
     """[frames, bands, channels, channels]"""
     frames = np.ascontiguousarray(sound.T).reshape(sound.shape[1], -1, _FRAME)
-    bins = fft.rfft((frames - frames.mean(-1, keepdims=True)) * _TAPER)[..., : _EDGES[-1]]
+    offsets = frames @ (_TAPER / _TAPER.sum())
+    bins = fft.rfft((frames - offsets[..., None]) * _TAPER)[..., : _EDGES[-1]]
     products = (bins[:, None] * bins.conj()).real
     return np.add.reduceat(products, _EDGES[:-1], axis=-1).transpose(2, 3, 0, 1)
 
