@@ -14,8 +14,7 @@ from plans import make_line, make_plan
 
 from cospeech import Client, CospeechError
 from cospeech.client import ServerError, WaitError
-from cospeech.client.api import own_name
-from cospeech.client.download import locate
+from cospeech.client.download import locate, own_name
 from cospeech.client.upload import Form, Part, Reader
 from cospeech.gestures import Gestures
 from cospeech.options import Options
@@ -44,7 +43,7 @@ def test_the_client_loads_no_model_and_no_server():
 def test_no_name_from_a_server_leaves_the_folder(name):
     outputs = Outputs.of(Path("out/talk.mp4"))
     place = locate(name, outputs)
-    assert place in (None, outputs.video) or (
+    assert place in (None, outputs.video, outputs.scene) or (
         place.parent == outputs.parts and place.stem.isalnum()
     )
     own = own_name(name).with_suffix(".dub.mp4")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cospeech.client import orders
+from cospeech import orders
 from cospeech.client.orders import find_orders
 from cospeech.errors import CospeechError
 from cospeech.options import Options
@@ -106,3 +106,15 @@ def test_a_folder_is_refused_past_the_limit(monkeypatch):
     touch("in/c.mp4")
     with pytest.raises(CospeechError, match="over 2 videos"):
         find_orders(Path("in"), Options(), None)
+
+
+def test_a_manifest_can_translate_cast_and_verify(tmp_path):
+    manifest = tmp_path / "batch.csv"
+    rows = (
+        "video,source language,translator,glossary,speakers,verify\na.mp4,de,t5-small,t.csv,2,yes"
+    )
+    manifest.write_text(rows + "\nb.mp4,,,,many,")
+    good, bad = find_orders(manifest, Options(lang="fr"), None)
+    wanted = {"from_lang": "de", "translator": "t5-small", "speakers": 2, "verify": True}
+    assert good.options == Options(lang="fr", glossary=tmp_path / "t.csv", **wanted)
+    assert "speakers cannot be" in bad.fault

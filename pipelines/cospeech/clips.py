@@ -1,7 +1,7 @@
 """A folder of videos, each paired with the script of the same name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +39,17 @@ def list_files(folder: Path, output: Path) -> list[Path]:
         and dubs not in path.resolve().parents
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """All but the hidden files, one at a time, so that a huge folder can be refused early."""
+
+    def refuse(error: OSError) -> None:
+        raise MediaError(f"cannot read the folder {error.filename} ({error.strerror}).")
+
+    for parent, folders, files in folder.walk(on_error=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (parent / name for name in files if not name.startswith("."))
 
 
 def by_stem(files: Sequence[Path], suffixes: Sequence[str]) -> dict[str, Path]:

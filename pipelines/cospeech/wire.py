@@ -1,15 +1,29 @@
 """What the job API sends. A client ignores fields that a later server has added."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+
+from cospeech.errors import OptionError
+from cospeech.hub.catalogue import name_of
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Kind = Literal["dub", "promotion"]
 
 ACTIVE: tuple[State, ...] = ("queued", "running")
 OUTPUT = "dub.mp4"  # the name that a job's outputs have on the server
+
+
+def offered_translator(name: str, offered: Collection[str]) -> str:
+    """Any other could be a folder of the server's, or a download of any size."""
+    if name_of(name) not in offered:
+        raise OptionError(
+            f"this server does not offer the translator {name!r}. Name one of "
+            f"[{', '.join(offered)}], or ask its operator to add it to COSPEECH_TRANSLATORS."
+        )
+    return name_of(name)
 
 
 class Reply(BaseModel):
@@ -96,6 +110,7 @@ class Quota(Reply):
     admin: bool
     max_bytes: int  # in one job's upload
     max_queued: int  # jobs that have not ended
+    translators: tuple[str, ...] = ()  # those that a job may name
 
 
 class Problem(Reply):

@@ -1,12 +1,17 @@
 """The verbs that make dubs."""
 
+import os
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
+from cospeech.cli.remote import say
+
 if TYPE_CHECKING:
+    from cospeech.options import Options
     from cospeech.outputs import Outputs
     from cospeech.plan import Plan
 
@@ -65,11 +70,26 @@ ModelOption = Annotated[
         "solver alone. Default: the one that ships.",
     ),
 ]
+OutputOption = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="OUT",
+        help="OUT.mp4 for a video, a folder for many. Default: VIDEO.dub.mp4, beside each.",
+    ),
+]
 
 
 @app.command()
 def dub(
-    video: Annotated[Path, Argument(metavar="VIDEO", help="A video of someone talking.")],
+    video: Annotated[
+        Path,
+        Argument(
+            metavar="VIDEO|FOLDER",
+            help="A video of someone talking, or a folder of them with their scripts.",
+        ),
+    ],
     script: ScriptOption = None,
     voice: VoiceOption = None,
     lang: LangOption = None,
@@ -82,31 +102,52 @@ def dub(
     glossary: GlossaryOption = None,
     speakers: SpeakersOption = None,
     verify: VerifyOption = False,
-    output: Annotated[
-        Path | None,
-        Option("--output", "-o", metavar="OUT.mp4", help="Default: VIDEO.dub.mp4, beside it."),
-    ] = None,
+    output: OutputOption = None,
 ) -> None:
-    """Dub a video, and write its plan, subtitles and report beside the result."""
-    from cospeech import dubbing
+    """Dub a video, and write its plan, subtitles and report beside the result.
 
-    done = dubbing.dub(
-        video,
-        script,
-        voice,
-        lang=lang,
-        gestures=gestures,
-        model=model,
-        background=background,
-        save_voice=save_voice,
+    With a folder, dub those of its videos that are not done yet.
+    """
+    from cospeech.options import Options
+
+    options = Options.parse(
+        *(script, voice, lang, gestures, model, background, save_voice),
         from_lang=from_lang,
         translator=translator,
         glossary=glossary,
         speakers=speakers,
         verify=verify,
-        output=output,
     )
+    if os.path.isdir(video):  # noqa: PTH112 (Path's can raise)
+        return _dub_folder(video, options, output)
+    from cospeech.dubbing import dub_with
+
+    done = dub_with(video, options, output)
     summarise(done.plan, done.outputs, save_voice)
+
+
+def _dub_folder(folder: Path, options: Options, output: Path | None) -> None:
+    from cospeech.folders import dub_each
+    from cospeech.orders import of_folder
+
+    orders, counts = of_folder(folder, options, output), Counter[str]()
+    try:
+        for at, result in enumerate(dub_each(orders, options, output or folder), 1):
+            counts[result.state] += 1
+            place = f"{at}/{len(orders)}"
+            say(f"{place:>11}  {result.state:7}  {result.video.relative_to(folder)}")
+            if result.message:
+                kind = "error" if result.state == "failed" else "warning"
+                say(f"{kind}: {result.video}: {result.message}", err=True)
+    finally:
+        if counts:
+            counts["not reached"] = len(orders) - counts.total()
+            rest = ", ".join(
+                f"{n:,} {state}" for state, n in counts.items() if state != "dubbed" and n
+            )
+            videos = f"{len(orders):,} video{'s' * (len(orders) != 1)}"
+            say(f"Dubbed {counts['dubbed']:,} of {videos}{rest and f'; {rest}'}.")
+    raise typer.Exit(counts["failed"] > 0)
 
 
 def summarise(plan: Plan, outputs: Outputs, saved_as: str | None = None) -> None:
@@ -123,7 +164,10 @@ def summarise(plan: Plan, outputs: Outputs, saved_as: str | None = None) -> None
     accents = sum(word.apex_s is not None for line in lines for word in line.words)
     followed = f", following {accents} of {len(plan.strokes)} strokes" if accents else ""
     count = f"{len(lines)} line{'s' * (len(lines) != 1)}"
-    typer.echo(f"Spoke {count} in {lines[0].voice.title}{followed}.")
+    *others, last = dict.fromkeys(line.voice.title for line in lines)
+    voices = f"{', '.join(others)} and {last}" if others else last
+    translated = f", translated from {plan.source_lang}" if plan.source_lang else ""
+    say(f"Spoke {count} in {voices}{translated}{followed}.")
     if saved_as:
         typer.echo(f"Voice:  saved, for --voice {saved_as}")
     typer.echo(f"Video:  {typer.format_filename(outputs.video)}")

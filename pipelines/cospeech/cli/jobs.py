@@ -109,6 +109,9 @@ def fetch(
             help="The original, for the plan to point at. Default: the job's name, in this folder.",
         ),
     ] = None,
+    background: Annotated[
+        Path | None, Option(metavar="FILE", help="Likewise the job's background, if it had one.")
+    ] = None,
     wait: Annotated[bool, Option("--wait", help="Wait for the job to end first.")] = False,
 ) -> None:
     """Download all that `dub` would have written."""
@@ -124,7 +127,7 @@ def fetch(
             else f"job {job.id} is {job.state}, so it has no files. "
             + ("Retry it." if job.state == "cancelled" else "Add --wait.")
         )
-    outputs = client.fetch(job, output, video=video)
+    outputs = client.fetch(job, output, video=video, background=background)
     summarise(Plan.model_validate_json(outputs.plan.read_bytes()), outputs)
 
 

@@ -8,10 +8,15 @@ from typer import Argument, Option
 
 from cospeech.cli.dubbing import (
     BackgroundOption,
+    FromOption,
     GesturesOption,
+    GlossaryOption,
     LangOption,
+    OutputOption,
     SaveVoiceOption,
     ScriptOption,
+    SpeakersOption,
+    VerifyOption,
     VoiceOption,
     summarise,
 )
@@ -43,16 +48,16 @@ def submit(
     ] = None,
     background: BackgroundOption = None,
     save_voice: SaveVoiceOption = None,
-    wait: Annotated[bool, Option("--wait", help="Wait, and download the dubs.")] = False,
-    output: Annotated[
-        Path | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="OUT",
-            help="OUT.mp4 for a video, a folder for a batch. Default: VIDEO.dub.mp4, beside each.",
-        ),
+    from_lang: FromOption = None,
+    translator: Annotated[
+        str | None,
+        Option(metavar="NAME", help="One that the cluster offers. Default: the best for the pair."),
     ] = None,
+    glossary: GlossaryOption = None,
+    speakers: SpeakersOption = None,
+    verify: VerifyOption = False,
+    wait: Annotated[bool, Option("--wait", help="Wait, and download the dubs.")] = False,
+    output: OutputOption = None,
     key: Annotated[
         str,
         Option(
@@ -80,6 +85,11 @@ def submit(
             model=model,
             background=background,
             save_voice=save_voice,
+            from_lang=from_lang,
+            translator=translator,
+            glossary=glossary,
+            speakers=speakers,
+            verify=verify,
             output=output,
             wait=wait,
             key=key,

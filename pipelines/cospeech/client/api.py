@@ -12,7 +12,7 @@ from cospeech.client import display
 from cospeech.client.batch import Batch, Outcome
 from cospeech.client.connection import Connection, ServerError, printable
 from cospeech.client.deadline import pause, within
-from cospeech.client.download import download
+from cospeech.client.download import download, own_name
 from cospeech.client.folders import evaluation_set
 from cospeech.client.orders import find_orders
 from cospeech.client.upload import Form, Reader, text_fields
@@ -67,14 +67,27 @@ class Client:
         model: str | None = None,
         background: PathLike | None = None,
         save_voice: str | None = None,
+        from_lang: str | None = None,
+        translator: str | None = None,
+        glossary: PathLike | None = None,
+        speakers: int | None = None,
+        verify: bool = False,
         key: str | None = None,
     ) -> wire.Job:
         """Queue a dub, with ``cospeech.dub``'s options. Calls with one ``key`` make one job."""
-        given = script, voice, lang, gestures, model, background, save_voice
-        options = Options.parse(*given, remote=True)
+        options = Options.parse(
+            *(script, voice, lang, gestures, model, background, save_voice),
+            from_lang=from_lang,
+            translator=translator,
+            glossary=glossary,
+            speakers=speakers,
+            verify=verify,
+            remote=True,
+        )
         form = Form.of_dub(Path(video), options)
         # Asked first, because a refusal is only heard once the whole body has been sent.
         self._check_voice_known(options.voice)
+        self._check_translator(options.translator)
         if options.save_voice and not (key and any(self.jobs(key=key))):
             self.check_voice_free(options.save_voice)
         return self._post("/v1/jobs", form, key)
@@ -90,6 +103,11 @@ class Client:
         model: str | None = None,
         background: PathLike | None = None,
         save_voice: str | None = None,
+        from_lang: str | None = None,
+        translator: str | None = None,
+        glossary: PathLike | None = None,
+        speakers: int | None = None,
+        verify: bool = False,
         output: PathLike | None = None,
         wait: bool = False,
         key: str = "",
@@ -100,13 +118,21 @@ class Client:
 
         A video that fails has an ``error`` in its outcome, and stops no other.
         """
-        given = script, voice, lang, gestures, model, background, save_voice
-        options = Options.parse(*given, remote=True)
+        options = Options.parse(
+            *(script, voice, lang, gestures, model, background, save_voice),
+            from_lang=from_lang,
+            translator=translator,
+            glossary=glossary,
+            speakers=speakers,
+            verify=verify,
+            remote=True,
+        )
         text_fields(options)  # a fault that all the videos share is told once
         orders = find_orders(Path(source), options, None if output is None else Path(output))
         with within(timeout_s):
             if len(orders) > 1:
                 self._check_voice_known(options.voice)
+                self._check_translator(options.translator)
             return Batch(self, wait, key, on_outcome or (lambda _: None)).run(orders)
 
     def job(self, job: wire.Job | str) -> wire.Job:
@@ -141,12 +167,13 @@ class Client:
         output: PathLike | None = None,
         *,
         video: PathLike | None = None,
+        background: PathLike | None = None,
         inputs: Sequence[Path] = (),
     ) -> Outputs:
         """Write all that ``cospeech dub VIDEO -o OUTPUT`` would, or nothing.
 
-        ``video`` is where the original lies, for the plan to name: by default, under the job's
-        name in the working folder. Neither it nor any of ``inputs`` is ever replaced.
+        ``video`` and ``background`` are where those lie, for the plan to name: by default, under
+        their uploaded names in the working folder. Neither they nor ``inputs`` are ever replaced.
         """
         if not isinstance(job, wire.Job) or job.state != "succeeded":
             job = self.job(job)
@@ -154,7 +181,8 @@ class Client:
             raise OptionError(f"job {job.id} is a {job.kind}, which has no files.")
         original = Path(video) if video is not None else own_name(job.name)
         out = Path(output) if output is not None else original.with_suffix(".dub.mp4")
-        return download(self._connection, f"{_route(job)}/files", out, original, inputs)
+        track = None if background is None else Path(background)
+        return download(self._connection, f"{_route(job)}/files", out, original, track, inputs)
 
     def cancel(self, job: wire.Job | str) -> wire.Job:
         return self._change(job, "cancel")
@@ -221,6 +249,10 @@ class Client:
             if voice not in names:
                 raise voice_names.unknown(voice, [*names, *saved_voices.listed()])
 
+    def _check_translator(self, name: str | None) -> None:
+        if name:
+            wire.offered_translator(name, self.quota.translators)
+
     def _delete(self, route: str) -> None:
         try:
             self._connection.persist(lambda: self._connection.http.delete(route))
@@ -254,11 +286,6 @@ class Client:
             if error.repeated and error.status == 409:
                 return self.job(job)
             raise
-
-
-def own_name(name: str) -> Path:
-    """A name from the server as a visible file in the working folder, whatever it holds."""
-    return Path(printable(re.split(r"[/\\]", name)[-1]).lstrip(".") or "video")
 
 
 def _route(job: wire.Job | str) -> str:

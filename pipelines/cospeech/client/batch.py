@@ -1,5 +1,6 @@
 """Many dubs: each is submitted once, and fetched as soon as it ends."""
 
+import logging
 import math
 import time
 from collections import defaultdict
@@ -9,18 +10,20 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING
 
-from cospeech import wire
+from cospeech import receipts, wire
 from cospeech.client import display
 from cospeech.client.connection import ServerError
 from cospeech.client.deadline import WaitError, pause
-from cospeech.client.orders import Order
 from cospeech.client.upload import Form
 from cospeech.client.watch import Watch
 from cospeech.errors import CospeechError
+from cospeech.orders import Order
 from cospeech.outputs import Outputs, staged
 
 if TYPE_CHECKING:
     from cospeech.client.api import Client
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,12 @@ class Batch:
         self.outcomes: list[Outcome] = []
         self.awaited: dict[str, list[Outcome]] = defaultdict(list)  # twins share a job
         self.room = math.inf  # in the token's queue; not counted until it has once been full
+        self.many = False
         self.show: Callable[[], None] = lambda: None
 
     def run(self, orders: Sequence[Order]) -> list[Outcome]:
         """The outcomes, in the orders' order."""
+        self.many = len(orders) > 1
         with display.status() as show:
             self.show = lambda: show(self._summary(len(orders)))
             for order in orders:
@@ -116,9 +121,25 @@ class Batch:
         with self._alone(outcome):
             if job.state != "succeeded":
                 raise CospeechError(job.error or f"its job was {job.state}.")
-            inputs = order.options.files
-            outputs = self.client.fetch(job, order.output, video=order.video, inputs=inputs)
-            self._record(replace(outcome, outputs=outputs))
+            self._record(replace(outcome, outputs=self._fetch(order, job)))
+
+    def _fetch(self, order: Order, job: wire.Job) -> Outputs:
+        """A batch that is run again spares the dubs that were edited since it fetched them."""
+        outputs, options = Outputs.of(order.output), order.options
+        receipt = receipts.read_receipt(outputs) if self.many else None
+        if receipt and receipt.asked.get("job") == job.id and receipts.is_edited(outputs, receipt):
+            log.warning("warning: %s was edited, so it is not fetched again.", order.output)
+            return outputs
+        self.client.fetch(
+            job,
+            order.output,
+            video=order.video,
+            background=options.background,
+            inputs=options.files,
+        )
+        if self.many:
+            receipts.write_receipt(outputs, receipts.asked_of(options) | {"job": job.id})
+        return outputs
 
     @contextmanager
     def _alone(self, outcome: Outcome) -> Iterator[None]:

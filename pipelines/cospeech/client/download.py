@@ -13,10 +13,10 @@ import httpx2
 from pydantic import ValidationError
 
 from cospeech import wire
-from cospeech.client.connection import BROKEN, Connection
+from cospeech.client.connection import BROKEN, Connection, printable
 from cospeech.client.display import transfer
-from cospeech.client.upload import sha256
 from cospeech.errors import OutputError
+from cospeech.input_files import sha256
 from cospeech.outputs import Outputs, staged
 from cospeech.plan import Plan, reference
 from cospeech.report import renamed
@@ -28,11 +28,16 @@ RESUMED_BYTES = 2**23  # a smaller file is not worth leaving behind for the next
 
 
 def download(
-    connection: Connection, route: str, out: Path, video: Path, inputs: Sequence[Path]
+    connection: Connection,
+    route: str,
+    out: Path,
+    video: Path,
+    background: Path | None,
+    inputs: Sequence[Path],
 ) -> Outputs:
-    """``route`` lists the files. ``video`` is the original, for the plan to point at."""
+    """``route`` lists the files. ``video`` and ``background`` are for the plan to point at."""
     files = connection.ask(list[wire.File], "GET", route)
-    with staged(out, [video, *inputs]) as draft, writing(out):
+    with staged(out, [*filter(None, (video, background)), *inputs]) as draft, writing(out):
         places = [(file, place) for file in files if (place := locate(file.name, draft))]
         with transfer(
             f"Fetching {out.name}", sum(file.size_bytes for file, _ in places)
@@ -44,7 +49,7 @@ def download(
                     advance(file.size_bytes)
                 else:
                     _get(connection, f"{route}/{file.name}", file, place, out, advance)
-        _adapt(draft, video, out.parent)
+        _adapt(draft, video, background, out.parent)
     return Outputs.of(out)
 
 
@@ -55,8 +60,13 @@ def locate(name: str, outputs: Outputs) -> Path | None:
     return dict(zip(map(str, _singles(SERVED)), _singles(outputs), strict=True)).get(name)
 
 
+def own_name(name: str) -> Path:
+    """A name from the server as a visible file in the working folder, whatever it holds."""
+    return Path(printable(re.split(r"[/\\]", name)[-1]).lstrip(".") or "video")
+
+
 def _singles(outputs: Outputs) -> tuple[Path, ...]:
-    return outputs.video, outputs.plan, outputs.subtitles, outputs.report
+    return outputs.video, outputs.plan, outputs.subtitles, outputs.report, outputs.scene
 
 
 def _reuse(file: wire.File, earlier: Path, place: Path) -> bool:
@@ -118,8 +128,9 @@ def _append(
         raise OutputError(f"the server's {file.name} is cut short. Dub the video again.")
 
 
-def _adapt(draft: Outputs, video: Path, folder: Path) -> None:
-    lacking = [path for path in _singles(draft) if not path.exists()]
+def _adapt(draft: Outputs, video: Path, background: Path | None, folder: Path) -> None:
+    # A job from before an upgrade may have no scene, which a render can make again.
+    lacking = [path for path in _singles(draft) if path != draft.scene and not path.exists()]
     try:
         plan = None if lacking else Plan.model_validate_json(draft.plan.read_bytes())
     except ValidationError:
@@ -127,6 +138,8 @@ def _adapt(draft: Outputs, video: Path, folder: Path) -> None:
     if plan is None or not all(draft.part(line.id).exists() for line in plan.lines):
         raise OutputError("the server's outputs are not those of this release. Upgrade cospeech.")
     original = plan.video.model_copy(update={"path": reference(video, folder)})
-    draft.plan.write_bytes(plan.model_copy(update={"video": original}).to_json().encode())
+    track = plan.background and reference(background or own_name(plan.background), folder)
+    plan = plan.model_copy(update={"video": original, "background": track})
+    draft.plan.write_bytes(plan.to_json().encode())
     page = draft.report.read_bytes().decode(errors="replace")
     draft.report.write_bytes(renamed(page, wire.OUTPUT, draft.video.name).encode())

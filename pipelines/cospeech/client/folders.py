@@ -1,23 +1,11 @@
 """The files of a folder to send."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from cospeech import registry
 from cospeech.client.upload import Form, Part
-from cospeech.clips import find_clips
+from cospeech.clips import find_clips, walk
 from cospeech.errors import MediaError
-
-
-def walk(folder: Path) -> Iterator[Path]:
-    """All but the hidden files, one at a time, so that a huge folder can be refused early."""
-
-    def refuse(error: OSError) -> None:
-        raise MediaError(f"cannot read the folder {error.filename} ({error.strerror}).")
-
-    for parent, folders, files in folder.walk(on_error=refuse):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        yield from (parent / name for name in files if not name.startswith("."))
 
 
 def evaluation_set(version: str, folder: Path, model: str) -> Form:

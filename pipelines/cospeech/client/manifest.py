@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from cospeech.client.upload import reading
 from cospeech.errors import CospeechError
+from cospeech.input_files import reading
 from cospeech.script.read import decode
 
 MAX_BYTES = 20_000_000
@@ -22,11 +22,16 @@ COLUMNS = {
     "voice": r"voice",
     "save_voice": r"savevoice|savevoiceas",
     "lang": r"lang|language",
+    "from_lang": r"from|fromlang|fromlanguage|sourcelang|sourcelanguage",
+    "translator": r"translator",
+    "glossary": r"glossary",
+    "speakers": r"speakers",
+    "verify": r"verify",
     "gestures": r"gesture",
     "model": r"model",
     "background": r"background",
     "output": r"output|out",
-    "notes": r"note|comment|remark|id|title",  # for people: not read
+    "notes": r"note|comment|remark|id|title|speaker",  # for people: not read
 }
 _SEP = re.compile(r'"?sep=(.)', re.IGNORECASE)  # Excel's first line
 

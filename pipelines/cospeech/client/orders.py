@@ -1,37 +1,23 @@
 """From a video, a folder or a manifest to the dubs that it asks for."""
 
 import os
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from itertools import count, islice
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from cospeech import saved_voices
-from cospeech.client.folders import walk
 from cospeech.client.manifest import ManifestError, Row, read_manifest
 from cospeech.client.paths import Finder, as_path
-from cospeech.clips import VIDEOS, pair_clips, stem
-from cospeech.errors import CospeechError, MediaError, OptionError, OutputError
+from cospeech.clips import VIDEOS
+from cospeech.errors import CospeechError
 from cospeech.options import Options
-from cospeech.outputs import Outputs
+from cospeech.orders import DUB, Names, Order, check_batch, guarded, limited, of_folder
 from cospeech.speech.voices import stock_voices
 from cospeech.voice_names import as_name
 
-MAX_VIDEOS = 10_000
 # Spreadsheets are read as manifests only to be told to save as CSV.
 MANIFESTS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
-DUB = ".dub.mp4"
 SWITCH = {"yes": "on", "y": "on", "1": "on", "no": "off", "n": "off", "0": "off"}
-
-
-@dataclass(frozen=True)
-class Order:
-    name: str  # as the user knows it
-    video: Path
-    output: Path
-    options: Options = field(default_factory=Options)
-    fault: str | None = None  # why it cannot be submitted
 
 
 def is_batch(source: Path) -> bool:
@@ -42,52 +28,17 @@ def find_orders(source: Path, options: Options, output: Path | None) -> list[Ord
     """For a batch, ``output`` is a folder, and ``options`` fill what a manifest leaves empty."""
     if not is_batch(source):
         return [Order(str(source), source, output or source.with_suffix(DUB), options)]
-    if output and (output.suffix.lower() == ".mp4" or os.path.isfile(output)):  # noqa: PTH113
-        raise OutputError(f"{source} gives many dubs, and {output} is one file. Name a folder.")
-    if options.save_voice:
-        raise OptionError(
-            f"{source} gives many dubs, and --save-voice names one voice. Submit one video, or "
-            "give a manifest a save_voice column."
-        )
     if source.is_dir():
-        orders = _of_folder(source, options, output or source)
-    else:
-        orders = _of_manifest(source, options, output)
-    return _guarded(orders, source)
-
-
-def _of_folder(folder: Path, options: Options, output: Path) -> list[Order]:
-    if options.script:
-        raise OptionError(
-            "a folder's scripts are paired with its videos by name. Leave --script out, or list "
-            "the videos in a manifest."
-        )
-    others = []
-
-    def videos() -> Iterator[Path]:
-        for path in walk(folder):
-            if path.suffix.lower() not in VIDEOS:
-                others.append(path)
-            elif not path.name.endswith(DUB):
-                yield path
-
-    clips = pair_clips(folder, sorted(_limited(videos(), folder) + others))
-    if not clips:
-        raise MediaError(f"{folder} holds no videos. They must end in {', '.join(VIDEOS)}.")
-    names = _Names()
-    return [
-        Order(
-            one.name, one.video, names.new(output / one.name), replace(options, script=one.script)
-        )
-        for one in clips
-    ]
+        return of_folder(source, options, output)
+    check_batch(source, options, output)
+    return guarded(_of_manifest(source, options, output), source)
 
 
 def _of_manifest(manifest: Path, options: Options, output: Path | None) -> list[Order]:
-    rows, folder = _limited(read_manifest(manifest), manifest), manifest.parent
+    rows, folder = limited(read_manifest(manifest), manifest), manifest.parent
     if not rows:
         raise ManifestError(f"the manifest {manifest} lists no videos. Add a line for each.")
-    finder, names, outputs = Finder(folder), _Names(), {}
+    finder, names, outputs = Finder(folder), Names(), {}
     for row in rows:
         if "output" in row.cells:
             name = row.cells["output"]
@@ -117,12 +68,13 @@ def _row_options(row: Row, finder: Finder, defaults: Options) -> Options:
     given: dict[str, Any] = vars(defaults).copy()
     for column in row.cells.keys() & given.keys():
         cell = row.cells[column]
-        if column in ("script", "background"):
+        if column in ("script", "background", "glossary"):
             given[column] = finder.find(cell)
         elif column == "voice":
             given[column] = _row_voice(cell, finder)
         else:
-            given[column] = SWITCH.get(cell.lower(), cell) if column == "gestures" else cell
+            is_switch = column in ("gestures", "verify")
+            given[column] = SWITCH.get(cell.lower(), cell) if is_switch else cell
     return Options.parse(**given, remote=True)
 
 
@@ -139,48 +91,3 @@ def _mirrored(video: Path, folder: Path, output: Path | None) -> Path:
         return video
     inside = video.is_relative_to(folder) and ".." not in video.relative_to(folder).parts
     return output / (video.relative_to(folder) if inside else video.name)
-
-
-def _limited[Item](items: Iterable[Item], source: Path) -> list[Item]:
-    first = list(islice(items, MAX_VIDEOS + 1))
-    if len(first) > MAX_VIDEOS:
-        raise OptionError(f"{source} has over {MAX_VIDEOS:,} videos. Split it into batches.")
-    return first
-
-
-class _Names:
-    """Outputs that differ even where letter case does not count."""
-
-    def __init__(self) -> None:
-        self.taken: set[str] = set()
-        self.numbers: dict[str, Iterator[int]] = {}
-
-    def claim(self, out: Path) -> bool:
-        name = os.path.realpath(out).casefold()
-        free = name not in self.taken
-        self.taken.add(name)
-        return free
-
-    def new(self, video: Path) -> Path:
-        """talk.dub.mp4, then talk.2.dub.mp4."""
-        video = video.parent / (video.name or "video")
-        out = video.with_suffix(DUB)
-        while not self.claim(out):
-            out = video.with_suffix(f".{next(self.numbers.setdefault(stem(video), count(2)))}{DUB}")
-        return out
-
-
-def _guarded(orders: list[Order], source: Path) -> list[Order]:
-    """A dub guards its own inputs. In a batch it must also spare those of the others."""
-    inputs = {source, *(path for order in orders for path in (order.video, *order.options.files))}
-    real = {os.path.realpath(path): path for path in inputs}
-
-    def guard(order: Order) -> Order:
-        folder = Path(os.path.realpath(order.output.parent))
-        for path in vars(Outputs.of(folder / order.output.name)).values():
-            if str(path) in real:
-                fault = f"its output would replace the input {real[str(path)]}; choose another name"
-                return replace(order, fault=order.fault or fault)
-        return order
-
-    return list(map(guard, orders))

@@ -4,16 +4,17 @@ import hashlib
 import json
 import os
 import stat
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from cospeech.client.connection import printable
 from cospeech.errors import MediaError, OptionError
+from cospeech.input_files import reading, sha256
 from cospeech.language import language
 from cospeech.options import Options
+from cospeech.translation.sources import source_language
 
 BLOCK_BYTES = 2**20
 
@@ -44,7 +45,7 @@ class Form:
     @classmethod
     def of_dub(cls, video: Path, options: Options) -> Self:
         files = {"video": video, "script": options.script, "voice": options.voice}
-        files["background"] = options.background
+        files |= {"background": options.background, "glossary": options.glossary}
         parts = [Part.of(field, path) for field, path in files.items() if isinstance(path, Path)]
         return cls(video.name, text_fields(options), parts)
 
@@ -89,24 +90,20 @@ def text_fields(options: Options) -> dict[str, str]:
             f"a server cannot use the file {options.model}. Name a version that "
             "`cospeech models list` shows, or none."
         )
+    if options.translator and os.path.isdir(options.translator):  # noqa: PTH112
+        raise OptionError(
+            f"a server cannot use the folder {options.translator}. Name one of its translators, "
+            "or leave --translator out."
+        )
     fields = {
         "voice": options.voice if isinstance(options.voice, str) else None,
         "lang": options.lang and language(options.lang).code,
         "gestures": "on" if options.gestures else "off",
         "model": options.model and printable(options.model),
         "save_voice": options.save_voice,
+        "from_lang": options.from_lang and source_language(options.from_lang),
+        "translator": options.translator and printable(options.translator),
+        "speakers": str(options.speakers or ""),
+        "verify": "on" if options.verify else None,
     }
     return {name: value for name, value in fields.items() if value}
-
-
-def sha256(path: Path) -> str:
-    with reading(path), path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise MediaError(f"cannot read {path} ({error.strerror}). Check the path.") from None
