@@ -87,9 +87,10 @@ def load(page, address):
 
 def press(page, key):
     """Press a key that the server must act on, and wait until the page shows that it has."""
-    with page.expect_response("**/action"):
+    with page.expect_response("**/action") as answer:
         page.keyboard.press(key)
     page.locator("body:not([data-busy])").wait_for()
+    return answer.value
 
 
 def first_piece(page):

@@ -70,14 +70,21 @@ def test_the_switch_plays_an_original_that_the_browser_cannot(page, review):
     expect(page.locator("#unplayable")).to_be_hidden()
 
 
+def test_the_sound_plays_where_the_picture_cannot(page, review):
+    page.route("**/video?*", lambda route: route.abort())
+    load(page, review.address)
+    expect(page.locator("#unplayable")).to_be_visible()
+    keys(page, "Enter")
+    assert np.abs(played(page)).max() > 0.01
+
+
 def test_tab_reaches_every_control_and_shows_where_it_is(page, review):
     page.set_viewport_size({"width": 360, "height": 700})
     load(page, review.address)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     outlined = """() => {
       const focused = document.activeElement;
-      const ring = focused.querySelector("[aria-selected=true]") ?? focused;
-      const shown = focused.type === "radio" ? focused.parentElement : ring;
+      const shown = focused.type === "radio" ? focused.parentElement : focused;
       return getComputedStyle(shown).outlineStyle === "solid" && (focused.id || focused.name);
     }"""
     page.locator("#undo").focus()

@@ -19,6 +19,7 @@ export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const plotWidth = () => chart.clientWidth - GUTTER;
 const timeAt = (x) => view.start + ((x - GUTTER) / plotWidth()) * view.span;
 let queued = false;
+let chosenSpan; // the reader's, which a long slot widens only while it is shown
 
 // The items, sorted and each starting with [start, end], that touch a stretch of time.
 function between(items, from, to) {
@@ -269,6 +270,7 @@ function follow(always) {
 export function zoom(factor, around) {
   around ??= inView(player.currentTime) ? player.currentTime : view.start + view.span / 2;
   const span = clamp(view.span * factor, MIN_SPAN_S, data.duration);
+  chosenSpan = span;
   show(around - ((around - view.start) * span) / view.span, span);
 }
 
@@ -333,7 +335,7 @@ overview.onpointerdown = overview.onpointermove = (event) => {
 };
 $("zoom-in").onclick = () => zoom(0.5);
 $("zoom-out").onclick = () => zoom(2);
-$("zoom-all").onclick = () => show(0, data.duration);
+$("zoom-all").onclick = () => zoom(Infinity);
 
 export function setTimeline(timeline) {
   data = timeline;
@@ -350,7 +352,7 @@ export function showSlot(span) {
   slot = span;
   const length = span.end_s - span.start_s;
   if (inView(span.start_s) && inView(span.end_s)) redraw();
-  else show(span.start_s - length / 20, Math.max(view.span, length * 1.1));
+  else show(span.start_s - length / 20, Math.max(chosenSpan, length * 1.1));
 }
 
 export function startChart(source) {
@@ -364,6 +366,7 @@ export function startChart(source) {
   matchMedia("(prefers-color-scheme: dark)").onchange = redraw;
   new ResizeObserver(redraw).observe(chart);
   // At first the scale is one at which most words fit their boxes.
-  show(0, plotWidth() / 150);
+  chosenSpan = plotWidth() / 150;
+  show(0, chosenSpan);
   drawChart();
 }

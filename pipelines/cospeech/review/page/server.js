@@ -1,7 +1,7 @@
 // Requests to `cospeech review`. Every address is relative, and so carries the secret.
 
 const GONE =
-  "cospeech review has stopped. Start it again, and it will offer the edits that you have heard.";
+  "cospeech review has stopped or failed: see its terminal. The edits that were spoken are kept.";
 
 export async function ask(path, body) {
   const options = body && {
@@ -11,6 +11,6 @@ export async function ask(path, body) {
   };
   const response = await fetch(path, options).catch(() => null);
   if (response?.ok) return response;
-  if (!response || response.status === 403) throw new Error(GONE);
+  if (!response || response.status === 403 || response.status >= 500) throw new Error(GONE);
   throw Object.assign(new Error(await response.text()), { stale: response.status === 409 });
 }
