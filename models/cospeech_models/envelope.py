@@ -46,8 +46,6 @@ def reshape(sound: Tensor, envelope: Envelope) -> Tensor:
 def fit_envelope(encoder: SpeakerEncoder, probe: Tensor, real: Tensor, pitch_hz: float) -> Envelope:
     """The filter that takes ``probe``, at ``RATE_HZ``, towards the speech ``real``, at 16 kHz."""
     ours, theirs = _power(_spectrum(probe, RATE_HZ)), _power(_spectrum(real, 16_000))
-    # The quietest frames hold the room alone.
-    theirs = torch.maximum(theirs - 2 * theirs.quantile(0.1, dim=0), theirs / 20)
     bands = _voice_bands(pitch_hz)[:, :_HEARD_BINS]
     kinds = _cluster(_cepstra(ours)[_sounding(ours)])
     shares = _sort(_cepstra(ours), kinds)

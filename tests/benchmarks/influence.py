@@ -16,10 +16,11 @@ from subjects import subjects
 from cospeech import prosody_model
 from cospeech.pitch import track_pitch
 from cospeech.speech.direction import intone, propose
+from cospeech.speech.following import hands_in
 from cospeech.speech.performance import perform
 from cospeech.speech.phrasing import deliver
 from cospeech.speech.reading import read
-from cospeech.stages.speak import hands_in, speak
+from cospeech.stages.speak import speak
 from cospeech.stages.style import style
 from cospeech_models.kokoro import RATE_HZ
 

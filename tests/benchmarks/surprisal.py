@@ -19,10 +19,10 @@ from cospeech.lines import cut_lines
 from cospeech.media.probe import probe
 from cospeech.plan import Voice
 from cospeech.script import Cue, Script, to_sentences
+from cospeech.speech.following import hands_in
 from cospeech.speech.phrasing import deliver
 from cospeech.speech.reading import read
 from cospeech.stages.score import score, with_surprisal
-from cospeech.stages.speak import hands_in
 from cospeech.stages.tokenize import tokenize
 from cospeech_models.strokes import USUAL_SURPRISAL
 from cospeech_models.surprisal import held_poses, next_poses

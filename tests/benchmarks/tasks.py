@@ -1,5 +1,6 @@
 """What cospeech does besides the ``dub`` command, each timed in a process of its own."""
 
+import json
 import sys
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "infra"))
 COSPEECH = Path(sys.executable).with_name("cospeech")
 VOICE = "af_heart"
 PREPARED = 8
-NAMES = "help", "voice", "transcription", "analyze", "study", "prepare", "step", "call", "job"
+NAMES = "help voice transcription analyze study prepare step call render job".split()  # noqa: SIM905
 
 CALL = "import sys, cospeech; cospeech.dub(*sys.argv[1:4], output=sys.argv[4])"
 TRANSCRIBE = """
@@ -72,8 +73,16 @@ class Tasks:
         return "a step of `train speech`", f"mean of {STEPS} and their validation", cost
 
     def call(self):
-        given = self._talk.video, self._talk.script, VOICE, self._folder / "call.mp4"
-        return "`cospeech.dub()`", self._on, run([sys.executable, "-c", CALL, *given])
+        return "`cospeech.dub()`", self._on, self._called
+
+    def render(self):
+        self.call()
+        plan = json.loads((path := self._folder / "call.plan.json").read_bytes())
+        line = plan["lines"][len(plan["lines"]) // 2]
+        line["text"] = " ".join(["Now", *line["text"].split()[1:]])
+        path.write_text(json.dumps(plan))
+        edited = f"{self._on}, one line of {line['end_s'] - line['start_s']:.0f} s edited"
+        return "`cospeech render`", edited, run([COSPEECH, "render", path])
 
     def job(self):
         from cluster import one_job
@@ -83,6 +92,11 @@ class Tasks:
             for talk in (self._warm_up, self._talk)
         )
         return "a job on the warm local stack", self._on, one_job(self._folder, first, order)
+
+    @cached_property
+    def _called(self):
+        given = self._talk.video, self._talk.script, VOICE, self._folder / "call.mp4"
+        return run([sys.executable, "-c", CALL, *given])
 
     @cached_property
     def _prepared(self):

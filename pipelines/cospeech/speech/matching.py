@@ -10,12 +10,13 @@ import torch
 from cospeech import timbre_model
 from cospeech.errors import MediaError
 from cospeech.hearing import RATE_HZ as HEARD_RATE_HZ
-from cospeech.hearing.speaker import speaker_encoder
+from cospeech.hearing.speaker import embed, speaker_encoder
 from cospeech.language import language, pronounce
 from cospeech.plan import MatchedVoice, Span
 from cospeech.speech.casting import Speaker, hear_speaker, nearest_voice
 from cospeech.speech.reading import VOICED_HZ, read
 from cospeech.speech.synthesis import vocode
+from cospeech_models.denoising import without_steady_noise
 from cospeech_models.envelope import Envelope, fit_envelope, reshape
 from cospeech_models.kokoro import RATE_HZ
 from cospeech_models.timbre import fit_timbre
@@ -40,9 +41,13 @@ def match_voice(recording: Path, speech: Sequence[Span]) -> MatchedVoice:
     """First the vocoder's timbre, then a filter for what a trial sentence in it still lacks."""
     if not (speaker := hear_speaker(recording, speech)):
         raise UnmatchableError("has no speech")
-    pitch_hz, embedding, sound = speaker
-    if (heard_s := len(sound) / HEARD_RATE_HZ) < LEAST_SPEECH_S:
+    if (heard_s := len(speaker.sound) / HEARD_RATE_HZ) < LEAST_SPEECH_S:
         raise UnmatchableError(f"has only {heard_s:.1f} s of speech", speaker)
+    # Otherwise both searches would imitate the noise, with a breathy or a shrill voice.
+    sound = without_steady_noise(torch.tensor(speaker.sound)).numpy()
+    sound *= speaker.sound.std() / sound.std()
+    speaker = speaker._replace(embedding=embed(sound), sound=sound)
+    pitch_hz, embedding = speaker.pitch_hz, speaker.embedding
     timbre = fit_timbre(timbre_model.load().network, torch.tensor(embedding), pitch_hz).numpy()
     with torch.inference_mode(False), torch.enable_grad():
         probe = torch.tensor(_probe(speaker, timbre))
