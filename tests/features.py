@@ -25,6 +25,7 @@ def made_up(duration_s, fps=25, crop_px=8, seed=0):
         speed=random.random(steps, np.float32),
         person=random.random(steps) > 0.1,
         hands=random.random(steps) > 0.5,
+        quiet=np.arange(steps) % 7 == 0,
         crops=random.integers(256, size=(frames, crop_px, crop_px, 3), dtype=np.uint8)
         if crop_px
         else None,

@@ -35,9 +35,12 @@ class SpeakerEncoder(nn.Module):
 
     def embed(self, pieces: Tensor) -> Tensor:
         """The same from [pieces, PIECE_FRAMES, bands]."""
+        return functional.normalize(self.embed_each(pieces).mean(0), dim=0)
+
+    def embed_each(self, pieces: Tensor) -> Tensor:
+        """A unit vector for each of them, [pieces, 256]."""
         ends = torch.cat([self.lstm(batch)[1][0][-1] for batch in pieces.split(_BATCH)])
-        embeddings = functional.normalize(self.linear(ends).relu())
-        return functional.normalize(embeddings.mean(0), dim=0)
+        return functional.normalize(self.linear(ends).relu())
 
 
 def mel_power(sound: Tensor) -> Tensor:

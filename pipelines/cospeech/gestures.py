@@ -31,6 +31,7 @@ class Gestures:
     speed: NDArray[np.float32]  # the faster wrist's, in shoulder widths a second; 0 where unseen
     person: NDArray[np.bool_]
     hands: NDArray[np.bool_]
+    quiet: NDArray[np.bool_]  # the person in view is clearly not talking
 
     crops: NDArray[np.uint8] | None = None  # [frames, side, side, 3], if pose was asked for them
 
@@ -51,4 +52,5 @@ class Gestures:
             speed=np.zeros(steps, np.float32),
             person=np.zeros(steps, np.bool_),
             hands=np.zeros(steps, np.bool_),
+            quiet=np.zeros(steps, np.bool_),
         )

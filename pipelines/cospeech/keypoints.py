@@ -19,7 +19,7 @@ class Track:
     id: int  # unique in its chunk
     first_frame: int  # an index into the chunk's ``times_s``
     views: NDArray[np.float32]  # [frames, 2, 33, 4], the poses seen directly and in a mirror
-    talk: NDArray[np.float32]  # [frames], how much the mouth moved: about 0.4 in speech
+    talk: NDArray[np.float32]  # [frames], how much the mouth moved: 0.4 or more in speech
     crops: NDArray[np.uint8] | None  # [frames, side, side, 3], RGB from the head to the hips
 
     @property

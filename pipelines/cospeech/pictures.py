@@ -17,22 +17,25 @@ from cospeech_models.body import (
     midpoint,
 )
 from cospeech_models.landmarks import Square
+from cospeech_models.talking import reshaping
 
 Rgb = NDArray[np.uint8]
 
 _SAMPLES_A_SIDE = 48
 _CODEC_NOISE = 16  # of 255
 _WRIST_SIDE, _WRIST_PX, _FLOW_WINDOW_PX = 1.3, 64, 9  # the side is in body sizes
+_MOUTH_SIDE, _MOUTH_PX, _NOD_PX = 0.4, 40, 8  # the last is a margin, in which it is searched for
 _MIN_GLIMPSE = 0.3  # under the bar for a seen wrist, so that one coming into view is watched
 
 
-def change(before: Rgb, after: Rgb, noise: int = _CODEC_NOISE) -> float:
-    """Two pictures' mean difference beyond ``noise``, from 0 to 1, on a lattice of pixels."""
+def change(before: Rgb, after: Rgb) -> float:
+    """Two pictures' mean difference beyond noise, from 0 to 1, on a lattice of pixels."""
     if not after.size:
         return 0
     size = [n // max(1, n // _SAMPLES_A_SIDE) for n in after.shape[1::-1]]
     one, other = (cv2.resize(rgb, size, interpolation=cv2.INTER_NEAREST) for rgb in (before, after))
-    beyond = cv2.subtract(cv2.absdiff(one, other), np.array([noise] * 3 + [0], np.float64))
+    noise = np.array([_CODEC_NOISE] * 3 + [0], np.float64)
+    beyond = cv2.subtract(cv2.absdiff(one, other), noise)
     return sum(cv2.mean(beyond)) / (3 * 255)
 
 
@@ -42,19 +45,26 @@ class Places:
     def __init__(self, rgb: Rgb, pose: Floats) -> None:
         size = body_size(pose)
         self._ends = [_window(rgb, at, 0.3 * size) for at in pose[[NOSE, *WRISTS], :2]]
-        self._mouth = _window(rgb, midpoint(pose, MOUTH), size / 10)
+        self._mouth = _window(rgb, midpoint(pose, MOUTH), _MOUTH_SIDE / 2 * size)
 
     def change(self, before: Rgb, after: Rgb) -> float:
         """The change at the head and the hands, which a new slide or caption leaves alone."""
         return sum(change(before[end], after[end]) for end in self._ends) / len(self._ends)
 
     def talk(self, before: Rgb, after: Rgb) -> float:
-        """How much the mouth moved: its change over a small shift's, so light does not count."""
-        mouth = after[self._mouth]
-        shift = max(1, len(mouth) // 8)
-        down = change(mouth[shift:], mouth[:-shift], 0)
-        across = change(mouth[:, shift:], mouth[:, :-shift], 0)
-        return change(before[self._mouth], mouth, 0) / ((down + across) / 2 + 0.01)
+        """How much the mouth changed its shape. A nod only moves it, which does not count."""
+        if not after[self._mouth].size:
+            return 0
+        was, now = _grey_mouth(before[self._mouth]), _grey_mouth(after[self._mouth])
+        now = now[_NOD_PX:-_NOD_PX, _NOD_PX:-_NOD_PX]
+        left, top = cv2.minMaxLoc(cv2.matchTemplate(was, now, cv2.TM_SQDIFF))[2]
+        return reshaping(was[top : top + len(now), left : left + len(now)], now)
+
+
+def _grey_mouth(rgb: Rgb) -> Floats:
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    small = cv2.resize(grey, (_MOUTH_PX, _MOUTH_PX), interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.GaussianBlur(small.astype(np.float32), (3, 3), 0), np.float32)
 
 
 class Wrists:

@@ -1,24 +1,24 @@
-"""Keypoints boiled down to the little that is kept for a whole video, and who of them speaks."""
+"""Keypoints boiled down to the little that is kept for a whole video."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cospeech.keypoints import Track
-from cospeech_models.body import Floats, body_size, separation
+from cospeech_models.body import Floats, body_size
 from cospeech_models.grid import body_labels, grid_labels, middle_x
 from cospeech_models.hands import Hands, measure_hands
 from cospeech_models.motion import STEP_S, steps
 from cospeech_models.skeleton import upper_body
+from cospeech_models.talking import clearly_quiet, speaking
 
 _MIN_SIGHTING_S = 0.3  # anything briefer is the detector's fancy
 _SETTLING_S = 0.2  # after a cut, a tracker glides from the old pose to the new
-_SAME_PLACE_SEPARATION = 1.0
-_TALK_WEIGHT = 2.5
+_SEAM_STEPS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +34,45 @@ class Sighting:
     crops: NDArray[np.uint8] | None  # [frames, side, side, 3]
     first_step: int
     hands: Hands
+    quiet: NDArray[np.bool_]  # [steps], clearly not talking
     first_pose: Floats
     last_pose: Floats
-    speaking: float  # the evidence that this is the speaker; it grows with the sighting's length
+    size: float  # the body's, in frame heights
+    speaking: NDArray[np.float16]  # [frames], the evidence that they have the turn
 
     @property
     def end_frame(self) -> int:
         return self.first_frame + len(self.labels)
+
+    @property
+    def prominence(self) -> float:
+        """It grows with the sighting's length. Between equal talkers, the larger one has more."""
+        return float(np.sqrt(self.size) * (0.05 + self.speaking).sum(dtype=float))
+
+    def part(self, start: int, stop: int, times_s: Floats) -> Self:
+        """Some of its frames. ``times_s`` are the whole video's."""
+        frames, own_s = slice(start, stop), times_s[self.first_frame : self.end_frame]
+        goes_on = stop < len(own_s)
+        first_step = steps(own_s[start])
+        end = steps(own_s[stop]) - self.first_step if goes_on else None
+        kept = slice(first_step - self.first_step, end)
+        # The leap from one person's speed to another's is no stroke.
+        covered = self.hands.covered[kept].copy()
+        covered[:_SEAM_STEPS] |= start > 0
+        covered[-_SEAM_STEPS:] |= goes_on
+        return replace(
+            self,
+            first_frame=self.first_frame + start,
+            labels=self.labels[frames],
+            body_labels=self.body_labels[frames],
+            middle_x=self.middle_x[frames],
+            joints=self.joints[frames],
+            crops=None if self.crops is None else self.crops[frames],
+            first_step=first_step,
+            hands=Hands(self.hands.speeds[kept], self.hands.discord[kept], covered),
+            quiet=self.quiet[kept],
+            speaking=self.speaking[frames],
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +83,7 @@ class Reel:
     shots: NDArray[np.intp]  # [frames]
     first_frame: int  # the number in the whole video of ``times_s[0]``
     own: range  # the frames that no other chunk answers for
+    height_px: int
 
 
 def sight(track: Track, reel: Reel) -> Iterator[Sighting]:
@@ -69,6 +102,9 @@ def sight(track: Track, reel: Reel) -> Iterator[Sighting]:
         first_step = steps(times_s[first])
         kept = slice(first_step - grid[0], steps(times_s[end]) - grid[0] if end < stop else None)
         hands = measure_hands(times_s[settled], track.views[settled], grid * STEP_S, kept)
+        own_s, own_grid_s = times_s[first:end], grid[kept] * STEP_S
+        quiet = clearly_quiet(track.talk[start:stop], poses[start:stop], reel.height_px)
+        hand_speed = np.interp(own_s, own_grid_s, hands.faster().min(axis=1))
         yield Sighting(
             shot=int(shots[start]),
             first_frame=reel.first_frame + track.first_frame + first,
@@ -79,44 +115,9 @@ def sight(track: Track, reel: Reel) -> Iterator[Sighting]:
             crops=None if track.crops is None else track.crops[first:end],
             first_step=first_step,
             hands=hands,
+            quiet=np.interp(own_grid_s, times_s[start:stop], quiet) > 0.5,
             first_pose=poses[first].copy(),
             last_pose=poses[end - 1].copy(),
-            speaking=_speaking(poses[first:end], track.talk[first:end], hands),
+            size=float(np.median(body_size(poses[first:end]))),
+            speaking=speaking(track.talk[first:end], hand_speed).astype(np.float16),
         )
-
-
-def of_speaker(sightings: Sequence[Sighting]) -> list[Sighting]:
-    """Of one shot's sightings, the speaker's: whoever is seen beside them is a listener."""
-    chosen: list[Sighting] = []
-    for person in sorted(_people(sightings), key=lambda own: -sum(one.speaking for one in own)):
-        if not any(_together(one, other) for one in person for other in chosen):
-            chosen += person
-    return chosen
-
-
-def _people(sightings: Sequence[Sighting]) -> list[list[Sighting]]:
-    """Join each sighting to the person last seen in that place."""
-    people: list[list[Sighting]] = []
-    for sighting in sorted(sightings, key=lambda one: one.first_frame):
-        gaps = [
-            math.inf
-            if _together(person[-1], sighting)
-            else separation(person[-1].last_pose, sighting.first_pose)
-            for person in people
-        ]
-        if min(gaps, default=math.inf) < _SAME_PLACE_SEPARATION:
-            people[int(np.argmin(gaps))].append(sighting)
-        else:
-            people.append([sighting])
-    return people
-
-
-def _together(one: Sighting, other: Sighting) -> bool:
-    return one.first_frame < other.end_frame and other.first_frame < one.end_frame
-
-
-def _speaking(poses: Floats, talk: Floats, hands: Hands) -> float:
-    """Speakers move their hands and their mouths. Between equals, the larger one wins."""
-    gesturing = hands.faster().min(axis=1).clip(max=1.5).mean()
-    talking = _TALK_WEIGHT * talk.mean()
-    return float(len(poses) * np.sqrt(np.median(body_size(poses))) * (0.05 + gesturing + talking))

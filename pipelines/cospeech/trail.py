@@ -18,6 +18,7 @@ from cospeech_models.filling import fill
 
 LOOK_EVERY_S = 0.19  # even at rest: just under five frames at 25 fps, or six at 30
 _LOOK_AT_TRAVEL = 0.02  # in body sizes
+_TALK_FRAMES = 3  # the mouth is compared over this many: about half a syllable
 
 Pose = NDArray[np.float32]
 
@@ -29,6 +30,7 @@ class Trail:
         self._first_frame = first_frame
         self._views: tuple[dict[float, Pose], dict[float, Pose]] = {}, {}
         self._talk: list[float] = []
+        self._earlier = rgb
         self._crops: list[Rgb] = []
         self._keep(time_s, rgb, look, mirror=False)
 
@@ -51,7 +53,11 @@ class Trail:
         return look is not None
 
     def add_frame(self, before: Rgb, rgb: Rgb, crop_px: int | None) -> None:
-        self._talk.append(self.places.talk(before, rgb))
+        if len(self._talk) % _TALK_FRAMES == 0:
+            self._earlier = before
+        self._talk.append(self._talk[-1] if self._talk else 0)
+        if len(self._talk) % _TALK_FRAMES == 0:
+            self._talk[-_TALK_FRAMES:] = [self.places.talk(self._earlier, rgb)] * _TALK_FRAMES
         if crop_px:
             self._crops.append(pictures.crop(rgb, self.pose, crop_px))
 

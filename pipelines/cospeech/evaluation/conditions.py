@@ -88,4 +88,5 @@ def shuffled(gestures: Gestures, duration_s: float, seed: int) -> Gestures:
         speed=np.roll(gestures.speed, steps),
         person=np.roll(gestures.person, steps),
         hands=np.roll(gestures.hands, steps),
+        quiet=np.roll(gestures.quiet, steps),
     )

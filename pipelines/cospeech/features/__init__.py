@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cospeech.errors import CospeechError
 
 # Raise this when the same frames would give other joints, labels, speeds or strokes.
-VERSION = 2
+VERSION = 3
 
 
 class FeatureError(CospeechError):

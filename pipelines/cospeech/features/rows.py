@@ -16,7 +16,12 @@ from cospeech.plan import Stroke
 ROW_S = 10
 
 BY_FRAME = ("times_s", "labels", "body_labels", "middle_x", "joints", "crops")
-BY_STEP = ("speed", "person", "hands")
+BY_STEP = ("speed", "person", "hands", "quiet")
+
+# The arrays in each column. A store's columns are fixed when it is made, so a newer array follows
+# an older one in its column, and is all false in the rows that lack it.
+_COLUMNS: dict[str, tuple[str, ...]] = {name: (name,) for name in (*BY_FRAME, "speed", "hands")}
+_COLUMNS["person"] = ("person", "quiet")
 
 Row = Mapping[str, Any]
 
@@ -35,8 +40,10 @@ def to_rows(gestures: Gestures) -> list[Row]:
     steps = _slices(_STEPS * np.arange(1, len(strokes)))
     return [
         {"part": part, "parts": len(strokes), "strokes": strokes[part]}
-        | {name: _pack(getattr(gestures, name), frames[part]) for name in BY_FRAME}
-        | {name: _pack(getattr(gestures, name), steps[part]) for name in BY_STEP}
+        | {
+            column: _pack(gestures, names, (frames if column in BY_FRAME else steps)[part])
+            for column, names in _COLUMNS.items()
+        }
         for part in range(len(strokes))
     ]
 
@@ -49,7 +56,11 @@ def stroke_parts(gestures: Gestures) -> list[bytes]:
 
 def from_rows(rows: Sequence[Row]) -> Gestures:
     """The rows are in order. Without their ``crops`` column, the gestures have none."""
-    fields: dict[str, Any] = {name: _join(rows, name) for name in (*BY_FRAME, *BY_STEP)}
+    fields: dict[str, Any] = {}
+    for column, names in _COLUMNS.items():
+        parts = [_unpack(row[column]) for row in rows if column in row]
+        fields |= zip(names, map(np.concatenate, zip(*parts, strict=True)), strict=False)
+    fields.setdefault("quiet", np.zeros_like(fields["person"]))
     strokes = (_STROKES.validate_json(zlib.decompress(row["strokes"])) for row in rows)
     return Gestures(**fields, strokes=tuple(stroke for part in strokes for stroke in part))
 
@@ -62,15 +73,18 @@ def _slices(seams: NDArray[np.integer]) -> list[slice]:
     return [slice(*edges) for edges in pairwise([0, *seams.tolist(), None])]
 
 
-def _pack(values: NDArray | None, part: slice) -> bytes:
-    """An ``.npy`` file, or an empty one for None."""
+def _pack(gestures: Gestures, names: Sequence[str], part: slice) -> bytes:
+    """An ``.npy`` file for each array that is not None, end to end."""
     file = io.BytesIO()
-    if values is not None:
-        np.save(file, values[part], allow_pickle=False)
+    for name in names:
+        if (values := getattr(gestures, name)) is not None:
+            np.save(file, values[part], allow_pickle=False)
     return zlib.compress(file.getbuffer(), level=1)
 
 
-def _join(rows: Sequence[Row], name: str) -> NDArray | None:
-    files = (zlib.decompress(row[name]) for row in rows if name in row)
-    parts = [np.load(io.BytesIO(file), allow_pickle=False) for file in files if file]
-    return np.concatenate(parts) if parts else None
+def _unpack(packed: bytes) -> list[NDArray]:
+    content = zlib.decompress(packed)
+    file, arrays = io.BytesIO(content), []
+    while file.tell() < len(content):
+        arrays.append(np.load(file, allow_pickle=False))
+    return arrays

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from cospeech.hearing import RATE_HZ
-from cospeech.hearing.speaker import embed
+from cospeech.hearing.speaker import RMS, embed
 from cospeech.hearing.speech import speech_share
 from cospeech.media.sound import read_sound
 from cospeech.plan import Span
@@ -19,7 +19,6 @@ ENOUGH_S = 10.0  # past this, more speech is not worth more noise
 CLEAR_MARGIN_DB = 8.0
 LEAST_SPEECH_SHARE = 0.4
 SAME_VOICE, JUDGED_S = 0.68, 1.5  # a shorter excerpt's embedding says little
-RMS = 0.05
 _FRAME = RATE_HZ // 40
 
 

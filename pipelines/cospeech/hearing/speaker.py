@@ -5,8 +5,12 @@ from functools import cache
 import numpy as np
 import torch
 
+from cospeech.hearing import RATE_HZ
 from cospeech.hub import fetch
-from cospeech_models.speaker import SpeakerEncoder
+from cospeech_models.speaker import PIECE_FRAMES, SpeakerEncoder, mel_power
+
+PIECE_S = PIECE_FRAMES / 100
+RMS = 0.05  # the encoder hears loudness too, so speech is brought to one level
 
 # The checkpoint is in PyTorch's old format, which only a full unpickler opens. Its hash is pinned,
 # so the numbers are read where they lie: each run's first byte, and its tensors in order.
@@ -27,6 +31,17 @@ def embed(sound_16k: np.ndarray) -> np.ndarray:
     encoder = speaker_encoder()
     with torch.inference_mode():
         return encoder(torch.tensor(sound_16k, dtype=torch.float32)).numpy()
+
+
+@torch.inference_mode()
+def embed_pieces(sound_16k: np.ndarray) -> np.ndarray:
+    """The embeddings [pieces, 256] of pieces that overlap by about half, from end to end."""
+    repeated = np.resize(sound_16k, max(len(sound_16k), round(PIECE_S * RATE_HZ)))
+    mel = mel_power(torch.tensor(repeated * (RMS / repeated.std()), dtype=torch.float32)).T
+    spare = len(mel) - PIECE_FRAMES
+    firsts = np.linspace(0, spare, 1 + round(2 * spare / PIECE_FRAMES), dtype=int)
+    pieces = torch.stack([mel[first : first + PIECE_FRAMES] for first in firsts])
+    return speaker_encoder().embed_each(pieces).numpy()
 
 
 @cache

@@ -7,6 +7,7 @@ from cospeech.errors import ScriptError
 from cospeech.plan import Span
 from cospeech.script import boundaries
 from cospeech.script.cues import Cue, Script
+from cospeech.script.speakers import unify
 from cospeech.script.spread import CHARS_PER_S, spread
 from cospeech.script.words import (
     MAX_GAP_S,
@@ -26,28 +27,44 @@ MAX_WORDS_PER_STOP = 60  # with fewer full stops than this, pauses must end the 
 
 def to_sentences(script: Script, speech: Sequence[Span], duration_s: float) -> tuple[Cue, ...]:
     """The lines to speak, sorted by start. Only an untimed script needs the speech and duration."""
+    script = unify(script)
     cues = [cue for cue in script.cues if is_spoken(cue.text)]
     if not cues:
         raise ScriptError("The script has no words to speak. Give one that has, with --script.")
-    lines = _timed(cues, script.turns) if script.timed else _untimed(cues, speech, duration_s)
+    turns = script.turns
+    lines = _timed(cues, turns) if script.timed else _untimed(cues, turns, speech, duration_s)
     return tuple(sorted((x for x in lines if is_spoken(x.text)), key=lambda line: line.start_s))
 
 
-def _untimed(paragraphs: list[Cue], speech: Sequence[Span], duration_s: float) -> Iterator[Cue]:
-    speakers, sentences = [], []
+def opens_turn(script: Script, sentences: Sequence[Cue]) -> list[bool]:
+    """For each of the script's sentences, whether it says that someone else starts there."""
+
+    def opening(cue: Cue) -> tuple[object, ...]:
+        words = next(split_sentences(cue_words(cue, cue.end_s)))
+        return (cue.start_s, words[0].text) if script.timed else tuple(x.text for x in words[:4])
+
+    openings = set(map(opening, script.turns))
+    return [opening(cue) in openings for cue in sentences]
+
+
+def _untimed(
+    paragraphs: list[Cue], turns: frozenset[Cue], speech: Sequence[Span], duration_s: float
+) -> Iterator[Cue]:
+    speakers, sentences, turn = [], [], 0
     for paragraph in paragraphs:
+        turn += paragraph in turns
         for sentence in split_sentences(cue_words(paragraph, 0)):
             for part in split_long(sentence):
-                speakers.append(paragraph.speaker)
+                speakers.append((paragraph.speaker, turn))
                 sentences.append([word.text for word in part])
-    lines: list[tuple[list[Word], str | None]] = []
+    lines: list[tuple[list[Word], tuple[str | None, int]]] = []
     for speaker, parts in zip(speakers, spread(sentences, speech, duration_s), strict=True):
         for part in parts:
             if lines and lines[-1][1] == speaker and _are_crowded(lines[-1][0], part):
                 lines[-1][0].extend(part)
             else:
                 lines.append((part, speaker))
-    return (_line(words, speaker, has_times=True) for words, speaker in lines)
+    return (to_line(words, speaker, has_times=True) for words, (speaker, _) in lines)
 
 
 def _are_crowded(before: list[Word], after: list[Word]) -> bool:
@@ -77,7 +94,9 @@ def _timed(cues: list[Cue], turns: frozenset[Cue]) -> Iterator[Cue]:
         for phrase in _split_at_pauses(_joined(run), punctuated):
             # A lone cue's sentences share its time, since nothing says when each one starts.
             for sentence in split_sentences(phrase) if has_times else [phrase]:
-                yield from (_line(part, run[0].speaker, has_times) for part in split_long(sentence))
+                yield from (
+                    to_line(part, run[0].speaker, has_times) for part in split_long(sentence)
+                )
 
 
 def _continues(previous: Cue, cue: Cue, punctuated: bool) -> bool:
@@ -152,7 +171,7 @@ def _split_at_pauses(words: list[Word], punctuated: bool) -> Iterator[list[Word]
     yield words[first:]
 
 
-def _line(words: list[Word], speaker: str | None, has_times: bool) -> Cue:
+def to_line(words: list[Word], speaker: str | None, has_times: bool) -> Cue:
     starts_s = tuple(word.start_s for word in words) if has_times else ()
     text = " ".join(word.text for word in words)
     return Cue(text, words[0].start_s, words[-1].end_s, speaker, starts_s)

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from cospeech.script import vocabulary
 from cospeech.script.boundaries import bare, has_stop, leans
+from cospeech.script.cues import Cue, Script
 from cospeech.script.sounds import BLANK
 
 GAP = rf"[ \t\xa0{BLANK}]"
@@ -22,10 +24,27 @@ ROLE = re.compile(r"(?:speaker|narrator|interviewer|host|moderator)(?:[ _]#?\w+)
 CONTEXT_CHARS = 80
 
 
+def identity(name: str) -> str:
+    """What "Dr. Lee", "DR LEE" and "dr_lee" have in common."""
+    return re.sub(r"[\s._-]", "", name.casefold())
+
+
+def unify(script: Script) -> Script:
+    """The script with each speaker's name as it is first written."""
+    names: dict[str, str] = {}
+
+    def renamed(cue: Cue) -> Cue:
+        name = " ".join((cue.speaker or "").split())
+        return replace(cue, speaker=names.setdefault(identity(name), name) or None)
+
+    cues = tuple(map(renamed, script.cues))
+    return replace(script, cues=cues, turns=frozenset(map(renamed, script.turns)))
+
+
 def find_cast(texts: list[str]) -> frozenset[str]:
     """The labels that this script uses as a habit. "John:" is a name only in such company."""
     labels = Counter(
-        found["name"]
+        identity(found["name"])
         for text in texts
         for found in TURN.finditer(text)
         if _could_be_name(found) and not _next_letter(found).islower()
@@ -75,7 +94,7 @@ def _could_be_name(found: re.Match[str]) -> bool:
 
 def _is_label(found: re.Match[str], cast: frozenset[str]) -> bool:
     name, before = found["name"], _before(found)
-    if name in cast or ROLE.fullmatch(name):
+    if identity(name) in cast or ROLE.fullmatch(name):
         return True
     if (found["mark"] or "").startswith(">"):
         return True

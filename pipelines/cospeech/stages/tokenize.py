@@ -11,7 +11,8 @@ from cospeech.gestures import SPEED_STEP_S, Gestures, step_count
 from cospeech.keypoints import Keypoints
 from cospeech.media.probe import Media
 from cospeech.plan import Stroke
-from cospeech.sightings import Reel, Sighting, of_speaker, sight
+from cospeech.sightings import Reel, Sighting, sight
+from cospeech.turns import of_speakers
 from cospeech_models.body import Floats
 from cospeech_models.hands import Hands
 from cospeech_models.shots import find_cuts
@@ -30,6 +31,7 @@ class Speaker(NamedTuple):
     joints: NDArray[np.float16]  # [frames, joints, 3]
     crops: NDArray[np.uint8] | None  # [frames, side, side, 3]
     person: NDArray[np.bool_]  # [steps]
+    quiet: NDArray[np.bool_]  # [steps]
     hands: Hands
 
 
@@ -47,20 +49,21 @@ def tokenize(media: Media, keypoints: Iterable[Keypoints]) -> Gestures:
         strokes=tuple(map(_in_seconds, find_strokes(hands))),
         speed=hands.faster().mean(axis=1),
         person=speaker.person,
+        quiet=speaker.quiet,
         hands=np.logical_not(np.isnan(hands.speeds).all(axis=(1, 2))),
     )
 
 
 def follow_speaker(media: Media, keypoints: Iterable[Keypoints]) -> Speaker:
-    """Each shot's speaker, laid end to end."""
+    """Whoever has the turn in each shot, laid end to end."""
     times_s, shots = _gather(media, keypoints)
     labels, body_labels = np.zeros((2, len(times_s)), np.uint8)
     middle_x = np.zeros(len(times_s), np.float32)
     joints, crops = np.zeros((len(times_s), len(JOINTS), 3), np.float16), None
-    person = np.zeros(step_count(media.duration_s), np.bool_)
+    person, quiet = np.zeros((2, step_count(media.duration_s)), np.bool_)
     hands = Hands.unseen(len(person))
     for shot in shots:
-        for sighting in of_speaker(shot):
+        for sighting in of_speakers(shot, times_s):
             frames = slice(sighting.first_frame, sighting.end_frame)
             labels[frames], body_labels[frames] = sighting.labels, sighting.body_labels
             middle_x[frames], joints[frames] = sighting.middle_x, sighting.joints
@@ -68,8 +71,9 @@ def follow_speaker(media: Media, keypoints: Iterable[Keypoints]) -> Speaker:
                 if crops is None:
                     crops = np.zeros((len(times_s), *sighting.crops.shape[1:]), np.uint8)
                 crops[frames] = sighting.crops
-            person[hands.paste(sighting.first_step, sighting.hands)] = True
-    return Speaker(times_s, labels, body_labels, middle_x, joints, crops, person, hands)
+            steps = hands.paste(sighting.first_step, sighting.hands)
+            person[steps], quiet[steps] = True, sighting.quiet[: len(quiet[steps])]
+    return Speaker(times_s, labels, body_labels, middle_x, joints, crops, person, quiet, hands)
 
 
 def _gather(media: Media, keypoints: Iterable[Keypoints]) -> tuple[Floats, list[list[Sighting]]]:
@@ -83,7 +87,7 @@ def _gather(media: Media, keypoints: Iterable[Keypoints]) -> tuple[Floats, list[
         cuts = find_cuts(seen.change)
         shot_of_frame = cuts.searchsorted(np.arange(len(seen.times_s)), side="right")
         shot_of_frame += shot - cuts.searchsorted(own.start)
-        reel = Reel(seen.times_s, shot_of_frame, frame_count - own.start, own)
+        reel = Reel(seen.times_s, shot_of_frame, frame_count - own.start, own, media.height)
         for track in seen.tracks:
             for sighting in sight(track, reel):
                 shots[sighting.shot].append(sighting)
