@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from cospeech.errors import ScriptError
@@ -23,6 +24,7 @@ _HEADINGS = {name: name for name in _COLUMNS} | {
     "pronunciation": "say",
     "target": "translation",
 }
+_TITLE_ROWS = 5  # above a header
 _REMARKS = ("note", "notes", "comment", "comments")
 _FORMS = "Write 'term = say', or columns of term, say and translation."
 
@@ -63,13 +65,14 @@ def terms_in(text: str, glossary: Sequence[Term]) -> tuple[Term, ...]:
 
 
 def _entries(text: str) -> Iterator[Term]:
-    columns: Sequence[str] = ()
-    for number, cells in _rows(text):
-        if not columns:
-            columns = _header(number, cells)
-            if columns:
-                continue
-            columns = _COLUMNS
+    rows, columns = list(islice(_rows(text), MAX_TERMS + _TITLE_ROWS + 2)), list(_COLUMNS)
+    for at, (number, cells) in enumerate(rows[: _TITLE_ROWS + 1]):
+        if names := _header(number, cells):
+            rows, columns = rows[at + 1 :], names
+            break
+        if sum(map(bool, cells)) > 1:  # an entry, and no title
+            break
+    for number, cells in rows:
         if any(cells[len(columns) :]):
             raise _BadLineError(number, "has too many columns. Put a cell with a comma in quotes.")
         row = dict(zip(columns, cells, strict=False))
@@ -128,6 +131,9 @@ def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
 def _separator(lines: list[tuple[int, str]]) -> str:
     """The one that the most lines have. A comma is the likeliest to be part of a cell."""
     bare = [re.sub(r'"[^"]*"', "x", line).strip(" \n") for _, line in lines]
+    for mark in "\t;,":  # a header settles it
+        if any("term" in line.lower().split(mark) and mark in line for line in bare[:1]):
+            return mark
     marks = {"=": r"\s=\s", "\t": r"\S.*\t|\t\S", ";": ";", ",": ","}
     counts = {mark: sum(bool(re.search(p, x[:1000])) for x in bare) for mark, p in marks.items()}
     best = max(counts, key=counts.__getitem__)

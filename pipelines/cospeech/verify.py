@@ -23,8 +23,8 @@ from cospeech.progress import track
 _BETWEEN = np.zeros(RATE_HZ // 2, np.float32)  # two lines that are heard together
 _QUOTE_CHARS = 300
 # A line differs if this share of it is wrong, or this many phonemes of some short stretch.
-_WRONG_SHARE, _LEAST_WRONG = 0.3, 3
-_STRETCH, _WRONG_IN_STRETCH = 12, 8
+_WRONG_SHARE, _LEAST_WRONG = 0.25, 3
+_STRETCH, _WRONG_IN_STRETCH = 12, 7
 
 
 @dataclass(frozen=True, eq=False)

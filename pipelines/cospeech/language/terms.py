@@ -41,7 +41,8 @@ def find_terms(text: str, glossary: Iterable[Term]) -> list[Found]:
             if is_term(text[start:end], entry.term):
                 found.append(Found(start, end, entry))
     plain, taken, kept = text.translate(_PLAIN), set[int](), []
-    for one in sorted(found[::-1], key=lambda one: one.start - one.end):
+    found.reverse()
+    for one in sorted(found, key=lambda one: one.start - one.end):
         inside = _JOINED_BEFORE.match(plain, one.start) or _JOINED_AFTER.match(plain, one.end)
         if not inside and taken.isdisjoint(range(one.start, one.end)):
             taken.update(range(one.start, one.end))
