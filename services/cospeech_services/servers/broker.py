@@ -2,18 +2,20 @@
 
 import json
 import random
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
-from threading import Lock
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import Future, wait
+from functools import partial
+from threading import Lock, Thread
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, OffsetSpec, TopicPartition
-from kafka.errors import KafkaError, UnknownTopicOrPartitionError
+from kafka.errors import KafkaTimeoutError, UnknownTopicOrPartitionError
 
 from cospeech_services.settings import Settings
 from cospeech_services.stages import STAGES, Lane, lanes
 
 _PATIENCE_MS = 10_000
+OVERDUE_S = 20  # for all the requests of one question to the admin client
 
 
 class Broker:
@@ -32,7 +34,7 @@ class Broker:
             "reconnect_backoff_max_ms": 2000,
         }
         self._producer: KafkaProducer | None = None
-        self._admin: KafkaAdminClient | None = None
+        self._admin: Future[KafkaAdminClient] | None = None
         self._producing, self._administering = Lock(), Lock()
         self._turns: dict[str, int] = {}
 
@@ -48,13 +50,16 @@ class Broker:
     def create_topics(self) -> None:
         count, copies = self._settings.kafka_partitions, self._settings.kafka_replication
         wanted = [self.dead, *(topic for stage in STAGES for topic in self.topics(stage))]
-        with self._administer() as admin:
+
+        def create(admin: KafkaAdminClient) -> None:
             found = _partitions(admin, set(admin.list_topics()).intersection(wanted))
             shape = {"num_partitions": count, "replication_factor": copies}
             if missing := {topic: shape for topic in wanted if topic not in found}:
                 admin.create_topics(missing)
             if narrow := {topic: count for topic, known in found.items() if known < count}:
                 admin.create_partitions(narrow)
+
+        self._ask(create)
 
     def send(self, messages: Iterable[tuple[str, bytes]]) -> None:
         """Returns once the brokers hold them all."""
@@ -98,15 +103,17 @@ class Broker:
 
     def lag(self, stages: Collection[str]) -> dict[str, int]:
         """How many of each stage's messages are waiting, or being worked on."""
-        with self._administer() as admin:
-            counts = _partitions(admin, [topic for one in stages for topic in self.topics(one)])
-            parts = [TopicPartition(topic, i) for topic, n in counts.items() for i in range(n)]
-            # Read first, so that no lag comes out below zero.
-            done = admin.list_group_offsets({self.group(stage): None for stage in stages})
-            firsts, ends = (
-                admin.list_partition_offsets(dict.fromkeys(parts, edge), timeout_ms=_PATIENCE_MS)
-                for edge in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
-            )
+        return self._ask(partial(self._lag, stages))
+
+    def _lag(self, stages: Collection[str], admin: KafkaAdminClient) -> dict[str, int]:
+        counts = _partitions(admin, [topic for one in stages for topic in self.topics(one)])
+        parts = [TopicPartition(topic, i) for topic, n in counts.items() for i in range(n)]
+        # Read first, so that no lag comes out below zero.
+        done = admin.list_group_offsets({self.group(stage): None for stage in stages})
+        firsts, ends = (
+            admin.list_partition_offsets(dict.fromkeys(parts, edge), timeout_ms=_PATIENCE_MS)
+            for edge in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
+        )
 
         def behind(stage: str, part: TopicPartition) -> int:
             committed = done[self.group(stage)].get(part)
@@ -121,8 +128,7 @@ class Broker:
 
     def members(self) -> dict[str, int]:
         """How many consumers each stage has."""
-        with self._administer() as admin:
-            groups = admin.describe_groups([self.group(stage) for stage in STAGES])
+        groups = self._ask(lambda admin: admin.describe_groups(list(map(self.group, STAGES))))
         return {stage: len(groups[self.group(stage)]["members"]) for stage in STAGES}
 
     def _next(self, producer: KafkaProducer, topic: str) -> int:
@@ -131,17 +137,39 @@ class Broker:
         self._turns[topic] = self._turns.get(topic, random.randrange(len(known))) + 1
         return known[self._turns[topic] % len(known)]
 
-    @contextmanager
-    def _administer(self) -> Iterator[KafkaAdminClient]:
+    def _ask[Answer](self, question: Callable[[KafkaAdminClient], Answer]) -> Answer:
+        """A client that fails, or is overdue, is replaced: after a broker's crash it may hold a
+        coordinator that has moved, or wait for ever, whatever its timeouts.
+        """
         with self._administering:
-            admin = self._admin or KafkaAdminClient(**self.access, request_timeout_ms=_PATIENCE_MS)
-            self._admin = admin
+            client = self._admin or _aside(
+                lambda: KafkaAdminClient(**self.access, request_timeout_ms=_PATIENCE_MS)
+            )
+            answer = _aside(lambda: question(client.result()))
+            self._admin = None
             try:
-                yield admin
-            except KafkaError:
-                self._admin = None  # it remembers coordinators, which may have moved
-                admin.close()
+                if not wait([answer], OVERDUE_S).done:
+                    raise KafkaTimeoutError(f"no answer in {OVERDUE_S} s")
+                found = answer.result()
+            except Exception:
+                _aside(lambda: client.result().close())  # which also frees a thread that waits
                 raise
+            self._admin = client
+            return found
+
+
+def _aside[Result](action: Callable[[], Result]) -> Future[Result]:
+    """Runs in a thread of its own, which unlike a pool's cannot keep the process from ending."""
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(action())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return outcome
 
 
 def _partitions(admin: KafkaAdminClient, topics: Collection[str]) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """A stage's consumer. Work runs beside the polling, so no length of it costs a partition."""
 
+import time
 from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -12,9 +13,11 @@ from cospeech.errors import OptionError
 from cospeech_services.logs import log
 from cospeech_services.servers import Servers
 from cospeech_services.servers.outage import cause
+from cospeech_services.work.watchdog import Watchdog
 from cospeech_services.work.worker import Worker
 
 _BUFFERED = 64  # of one partition's messages
+_HUNG_S = 120  # without coming back from the client, which has waits with no timeout
 
 
 class Consumer:
@@ -27,12 +30,14 @@ class Consumer:
         self._worker = Worker(servers, stage, stop)
         self._lanes = {topic: ThreadPoolExecutor(batch) for topic in self._broker.topics(stage)}
         self._taken: dict[TopicPartition, dict[int, Future]] = defaultdict(dict)  # by offset
+        self._polled_s = time.monotonic()
         self._thread = Thread(target=self._run, daemon=True)
         self._thread.start()
 
     @property
     def healthy(self) -> bool:
-        return self._thread.is_alive() and not self._worker.stuck
+        hung = time.monotonic() - self._polled_s > _HUNG_S
+        return self._thread.is_alive() and not hung and not self._worker.stuck
 
     def drain(self) -> None:
         """Finishes the pieces in hand, and leaves those that have not begun to others."""
@@ -44,6 +49,7 @@ class Consumer:
             try:
                 self._consume()
             except KafkaError as error:
+                self._polled_s = time.monotonic()
                 log.warning(
                     "waiting for Kafka", extra={"stage": self._stage, "cause": cause(error)}
                 )
@@ -53,14 +59,18 @@ class Consumer:
 
     def _consume(self) -> None:
         kafka = self._broker.consumer(self._stage)
+        watchdog = Watchdog(kafka)
         try:
             while not self._stop.is_set():
-                for part, messages in kafka.poll(timeout_ms=500).items():
+                arrived = kafka.poll(timeout_ms=500)
+                self._polled_s = time.monotonic()
+                for part, messages in arrived.items():
                     taken, lane = self._taken[part], self._lanes[part.topic]
                     for message in messages:
                         if message.offset not in taken:
                             taken[message.offset] = lane.submit(self._receive, message.value)
                 self._settle(kafka)
+                watchdog.check(arrived)
             # It leaves the group at once. Leases keep others from the pieces that it still holds.
             self._settle(kafka)
         finally:
