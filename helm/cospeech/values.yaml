@@ -42,6 +42,9 @@ limits:
   # How long a job and its media stay after it ends.
   keepDays: 30 # positive
 
+# Translators that a job may name, beside `t5-small` and M2M100. They are fetched on install.
+translators: [] # {items: {type: string, pattern: "^(t5-small|\\w[\\w.-]*/\\w[\\w.-]*)$"}}
+
 api:
   # It keeps no state, so any number will do.
   replicas: 2 # count
@@ -71,18 +74,18 @@ keeper:
     limits: {cpu: 2, memory: 2Gi}
 
 consumers:
-  # Reads, transcribes and casts the script.
+  # Reads, transcribes, translates and casts the script. Each of its two lanes may hold a translator.
   ingest:
     replicas: 1
     resources:
-      requests: {cpu: 250m, memory: 1Gi}
-      limits: {cpu: 2, memory: 3Gi}
-  # Mixes the lines and writes the dub.
+      requests: {cpu: 250m, memory: 1536Mi}
+      limits: {cpu: 2, memory: 8Gi}
+  # Checks the lines by ear, if asked, mixes them and writes the dub.
   assemble:
     replicas: 1
     resources:
       requests: {cpu: 250m, memory: 768Mi}
-      limits: {cpu: 2, memory: 3Gi}
+      limits: {cpu: 2, memory: 4Gi}
   # Measures a model before its promotion.
   gate:
     replicas: 1
@@ -163,7 +166,7 @@ modelCache:
   accessMode: ReadWriteOnce # {enum: [ReadWriteOnce, ReadWriteMany]}
   storage:
     # It can grow later, if its class allows.
-    size: 10Gi # quantity
+    size: 20Gi # quantity
     # Empty means the cluster's default.
     className: ""
     # A claim of yours, in place of a new one.

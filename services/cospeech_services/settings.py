@@ -7,6 +7,8 @@ from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationErr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from cospeech.errors import OptionError
+from cospeech.hub import name_of
+from cospeech.translation.choice import M2M100, T5
 
 
 class Settings(BaseSettings):
@@ -40,11 +42,18 @@ class Settings(BaseSettings):
     max_queued: PositiveInt = 10_000
     keep_days: PositiveFloat = 30  # after a job ends
 
+    translators: str = ""  # NAME,NAME: those that a job may name, beside the built-in two
+
     max_running: PositiveInt = 16  # of one token's jobs in each lane; the rest stay queued
     window: PositiveInt = 4  # of one job's pieces in a stage's topic at once
     long_s: PositiveFloat = 300  # a longer video takes the long lanes
     lease_s: PositiveFloat = 30  # without a heartbeat, before a piece is given to another
     max_attempts: PositiveInt = 4
+
+    @property
+    def offered_translators(self) -> tuple[str, ...]:
+        listed = map(name_of, self.translators.replace(",", " ").split())
+        return tuple(dict.fromkeys([T5, M2M100, *listed]))
 
 
 def read_settings() -> Settings:

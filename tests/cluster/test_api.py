@@ -212,6 +212,10 @@ def test_no_url_is_fetched(user):
     [
         ({"files": {"script": ("a.srt", b"1")}}, "no video was sent"),
         ({"files": [*VIDEO.items()] * 2}, "sent twice"),
+        ({"data": {"translator": "models/mine"}}, "does not offer"),
+        ({"data": {"glossary": "terms.txt"}}, "as a file"),
+        ({"data": {"speakers": "0"}}, "from 1 to"),
+        ({"data": {"verify": "perhaps"}}, "on or off"),
         ({"data": {"langauge": "es"}}, "no field 'langauge'"),
         ({"data": {"lang": "tlh"}}, "tlh"),
         ({"data": {"gestures": "maybe"}}, "on or off"),

@@ -31,7 +31,8 @@ def files(folder):
 def test_a_video_is_downloaded_whole_and_found_again(typed, local, tmp_path):
     done = typed("submit talks/talk.mp4 --script talks/talk.srt --wait -o out/dub.mp4")
     assert done.returncode == 0, done.stderr
-    names = {"dub.mp4", "dub.html", "dub.vtt", "dub.plan.json", "dub.parts/0001.flac"}
+    names = {"dub.mp4", "dub.html", "dub.vtt", "dub.plan.json"}
+    names |= {"dub.parts/0001.flac", "dub.parts/scene.npz"}
     assert files(tmp_path / "out") == names
     plan = Plan.model_validate_json((tmp_path / "out/dub.plan.json").read_bytes())
     assert plan.video.path == "../talks/talk.mp4"
@@ -63,3 +64,8 @@ def test_a_manifest_longer_than_the_queue_whose_bad_rows_fail_alone(typed, tmp_p
     plans = {one.name: json.loads(one.read_text()) for one in tmp_path.glob("dubs/*.plan.json")}
     voices = {name: plan["lines"][0]["voice"]["name"] for name, plan in plans.items()}
     assert voices == {"him.plan.json": "am_michael", "her.plan.json": "bf_emma"}
+
+    edited = tmp_path / "dubs/him.plan.json"
+    edited.write_text(edited.read_text().replace("river", "water"))
+    assert "him.mp4 was edited" in typed("submit batch.csv --wait -o dubs").stderr
+    assert "water" in edited.read_text()

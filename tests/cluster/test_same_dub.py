@@ -1,6 +1,7 @@
 """A job gives what `cospeech dub` gives."""
 
 import numpy as np
+import pytest
 import soundfile
 from clips import RATE_HZ, write_clip
 from dubs import write_srt
@@ -13,9 +14,9 @@ from cospeech.media.sound import read_sound
 from cospeech.plan import Plan
 
 
-def same(client, job, local, folder):
+def same(client, job, local, folder, **places):
     assert job.state == "succeeded", job.error
-    ours = client.fetch(job, folder / f"{job.id}.mp4")
+    ours = client.fetch(job, folder / f"{job.id}.mp4", **places)
     plan = Plan.model_validate_json(ours.plan.read_bytes())
     paths = {"video": {"path", "sha256"}}
     assert plan.model_dump(exclude=paths) == local.plan.model_dump(exclude=paths)
@@ -28,6 +29,7 @@ def same(client, job, local, folder):
     )
     assert ours.subtitles.read_text() == local.outputs.subtitles.read_text()
     assert ours.report.stat().st_size
+    return ours
 
 
 def test_a_short_clip(client, batch, local, tmp_path):
@@ -73,7 +75,28 @@ def test_a_recorded_voice_and_a_background_with_no_model(client, talk, data, tmp
     [job] = ended(client, [job])
     assert "style" not in job.stages
     assert list(local.plan.voices) == [voice.name]
-    same(client, job, local, tmp_path)
+    ours = same(client, job, local, tmp_path, video=talk.video, background=background)
+    assert cospeech.render(ours.plan).spoken == ()
+
+
+def test_a_verified_translation_with_a_glossary_and_two_speakers(client, talk, tmp_path):
+    cues = [(0.1, 0.9, "ANNA: Thank you."), (1, 1.7, "BEN: The river.")]
+    script = write_srt(tmp_path / "two.srt", cues)
+    (glossary := tmp_path / "terms.csv").write_text("term,translation\nriver,fleuve\n")
+    options = {"lang": "fr", "from_lang": "English", "translator": "t5-small", "speakers": 2}
+    options |= {"glossary": glossary, "verify": True, "gestures": False}
+    job = client.submit(talk.video, script, **options)
+    local = cospeech.dub(talk.video, script, **options, output=tmp_path / "local.mp4")
+    assert local.plan.source_lang == "en" and "fleuve" in local.plan.lines[1].text
+    assert local.plan.lines[0].voice != local.plan.lines[1].voice
+    same(client, *ended(client, [job]), local, tmp_path)
+
+
+def test_a_translator_that_is_not_offered_is_never_fetched(client, talk):
+    with pytest.raises(cospeech.CospeechError, match="does not offer"):
+        client.submit(*talk, lang="fr", translator="someone/large-model")
+    [rare] = ended(client, [client.submit(*talk, lang="fr", from_lang="eu")])
+    assert "does not offer the translator 'google/madlad" in rare.error
 
 
 def test_the_speakers_own_voice(client, talk, data, tmp_path):

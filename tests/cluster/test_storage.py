@@ -40,7 +40,7 @@ def test_features_go_with_the_last_job_that_used_them(servers, client, talk, sto
     first, second = ended(client, [client.submit(video, script) for _ in range(2)])
     until(lambda: all("/out" in key for key in stored(first, video)[0]))
     outputs, rows = stored(first, video)
-    assert len(outputs) == 5 and len(rows) == 2  # gestures and scores; the tracks have gone
+    assert len(outputs) == 6 and len(rows) == 2  # gestures and scores; the tracks have gone
 
     client.delete(first)
     until(lambda: gone(servers, first))

@@ -46,6 +46,13 @@ def test_the_services_accept_the_variables_and_share_their_defaults(monkeypatch)
         assert getattr(settings, name) == Settings.model_fields[name].default
 
 
+def test_listed_translators_are_fetched_and_offered(monkeypatch):
+    listed = ["Helsinki-NLP/opus-mt-de-en", "t5-small"]
+    found = pods(render(values={"translators": listed}))
+    assert container(found["models"])["command"][-2:] == listed
+    assert set(listed) <= set(settings_of(found["api"], monkeypatch).offered_translators)
+
+
 def test_external_servers_get_tls_and_their_own_credentials(monkeypatch):
     objects = render("external")
     assert "StatefulSet" not in {kind for kind, _ in objects}

@@ -24,6 +24,9 @@ Kubernetes would expand $(NAME) in a value, even to a password, so each $ is dou
 {{- range $name, $limit := .Values.limits }}
 COSPEECH_{{ $name | snakecase | upper }}: {{ toJson $limit }}
 {{- end }}
+{{- with .Values.translators }}
+COSPEECH_TRANSLATORS: {{ join "," . | quote }}
+{{- end }}
 {{- if not .Values.modelCache.download }}
 HF_HUB_OFFLINE: 1
 {{- end }}

@@ -10,11 +10,11 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from cospeech import registry
 from cospeech.language.offered import language
-from cospeech.options import check_savable
+from cospeech.options import check_savable, speaker_count
 from cospeech.speech.voices import stock_voices
 from cospeech.voice_files import SUFFIX
 from cospeech.voice_names import as_name, own_name
-from cospeech.wire import Job
+from cospeech.wire import Job, offered_translator
 from cospeech_services.api.access import CallerIs, ServersAre, refusal
 from cospeech_services.api.form import Part
 from cospeech_services.api.intake import Draft, IdempotencyKey, body_of, file_name, take_in
@@ -29,9 +29,14 @@ _FILES = {
     "voice": "A recording to match, a .voice.json or .plan.json, or as text, the name of a stock "
     "voice or of one of the token's. Without it, the video's speaker is matched.",
     "background": "A recording to play under the dub.",
+    "glossary": "How names and terms are said and translated.",
 }
 _TEXTS = {
     "lang": "The language to be spoken.",
+    "from_lang": "The language of the words. Without it, that is detected.",
+    "translator": "One that GET /v1/token lists. The default is the best for the pair.",
+    "speakers": "How many people speak. Without it, that is found out.",
+    "verify": "on transcribes the dub, and flags the lines that do not match.",
     "gestures": "on or off.",
     "model": "A registered version or alias, or none. The default is the champion.",
     "save_voice": "A name to keep the matched voice under, for this token, if the job succeeds.",
@@ -69,7 +74,7 @@ def _fill(caller: Caller, draft: Draft, parts: Iterator[Part]) -> None:
         elif role not in _FILES | _TEXTS:
             raise refusal(422, f"there is no field {role!r}. Use {', '.join(_FILES | _TEXTS)}.")
         elif text := part.text():  # forms send their empty fields too
-            draft.options[role] = value = _option(role, text)
+            draft.options[role] = value = _option(caller, role, text)
             if role == "voice" and value not in stock_voices():
                 _copy_voice(caller, draft, value)
     check_savable(draft.options.get("voice"), draft.options.get(voices.SAVE))
@@ -93,16 +98,22 @@ def _no_voice(text: str) -> HTTPException:
     )
 
 
-def _option(role: str, text: str) -> str:
+def _option(caller: Caller, role: str, text: str) -> str:
     """Checked now, where it costs nothing. None of them can name a file of the server's."""
     word = text.lower()
     match role:
         case "lang":
             return language(text).code
-        case "gestures" if word in ("on", "true", "off", "false"):
+        case "gestures" | "verify" if word in ("on", "true", "off", "false"):
             return "on" if word in ("on", "true") else "off"
-        case "gestures":
-            raise refusal(422, f"gestures cannot be {text!r}. Use on or off.")
+        case "gestures" | "verify":
+            raise refusal(422, f"{role} cannot be {text!r}. Use on or off.")
+        case "from_lang":  # ingest checks it: the list of languages is in a large library
+            return word
+        case "translator":
+            return offered_translator(text, caller.quota.translators)
+        case "speakers":
+            return str(speaker_count(text))
         case "voice" if name := as_name(text):
             return name
         case "voice":

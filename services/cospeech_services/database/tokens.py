@@ -74,6 +74,7 @@ def _quota(row: Row, settings: Settings) -> Quota:
         admin=row.admin,
         max_bytes=row.max_bytes or settings.max_bytes,
         max_queued=row.max_queued or settings.max_queued,
+        translators=settings.offered_translators,
     )
 
 

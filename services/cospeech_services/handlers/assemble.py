@@ -31,11 +31,16 @@ def handle(servers: Servers, task: Task, folder: Path) -> Result:
         planned, _, sound = servers.bucket.get(task.key(f"spoken/{piece}")).partition(b"\n")
         lines.append(Line.model_validate_json(planned))
         outputs.part(lines[-1].id).write_bytes(sound)
+    if task.options.get("verify") == "on":
+        from cospeech.verify import verify  # it loads PyTorch, which nothing else here needs
+
+        lines = verify(lines, [outputs.part(line.id) for line in lines], heard.lang, heard.glossary)
 
     pinned = task.facts.models
     models = {name: pinned[name] for name in _OWN_MODELS if name in pinned}
     beside = media.path.parent
-    plan = make_plan(media, heard, lines, gestures, models, outputs, beside)
+    track = background and beside / background.name  # the plan names both files as uploaded
+    plan = make_plan(media, heard, lines, gestures, models, outputs, beside, track)
     assemble(media, plan, gestures, heard.speech, outputs, background)
 
     result = Result(voice=next(iter(plan.voices.values()), None), counts=_count(plan))

@@ -88,7 +88,7 @@ class Worker:
             except CospeechError as error:
                 # Users know their files by name. Each is in a folder named for its role.
                 text = str(error)
-                for role in ("video/", "script/", "voice/", "background/", ""):
+                for role in ("video/", "script/", "voice/", "background/", "glossary/", ""):
                     text = text.replace(f"{folder}/{role}", "")
                 error.args = (text,)
                 raise
