@@ -71,7 +71,7 @@ def dub_each(orders: Sequence[Order], shared: Options, root: Path) -> Iterator[R
             try:
                 if order.fault:
                     raise CospeechError(order.fault)
-                asked = common | {"script": script and sha256(script)}
+                asked = common | {"script": sha256(script) if script else None}
                 earlier = _earlier(order, asked)
             except Exception as error:
                 earlier = _failed(order, error)
@@ -127,7 +127,7 @@ def _changed(
     """Of a dub that another command made, only what its plan shows can be compared."""
     was = receipt.asked if receipt else {}
     if plan and not receipt:
-        was = {"gestures": str(plan.gestures)} | ({"lang": plan.lang} if options.lang else {})
+        was = {"gestures": str(plan.gestures), "lang": plan.lang if options.lang else None}
     names = [name for name, value in asked.items() if was.get(name, value) != value]
     return [name if name == "script" else f"--{name.removesuffix('_lang')}" for name in names]
 
