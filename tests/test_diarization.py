@@ -32,7 +32,7 @@ def test_eight_hours_take_little_memory_and_a_rare_questioner_is_found():
 
 
 def test_a_moment_in_another_voice_makes_no_speaker_unless_one_is_asked_for():
-    samples = talk([0] * 9) + talk([1], heard_s=2)
+    samples = talk([0] * 9) + talk([1], heard_s=1.5)
     assert [len(find_people(samples, count=n)) for n in (None, 1, 2, 3)] == [1, 1, 2, 3]
     assert not find_people([], count=2)
 

@@ -14,8 +14,8 @@ import numpy as np
 from cospeech_models.body import Floats
 
 SAME = 0.62  # one person's likeness is about 0.70, and two people's 0.45
-LEAST_JUDGED_S = 1.5  # a shorter sound can join a person, but cannot show that there is one
-LEAST_PERSON_S, _LEAST_TOLD_S = 2.5, 0.8  # the second, if we are told that there is one more
+LEAST_JUDGED_S = 1.0  # a shorter sound can join a person, but cannot show that there is one
+LEAST_PERSON_S, _LEAST_TOLD_S = 2.0, 0.8  # the second, if we are told that there is one more
 _DOUBT = 0.05  # how far the likeness of one second of speech strays
 _CLEAR_CHANGE = 0.54
 _LEAST_SIDE = 2  # pieces on each side of a change
@@ -82,7 +82,7 @@ def attribute(
     speakers: list[int] = []
     for at, (sample, speaker, is_turn) in enumerate(zip(samples, given, turns, strict=True)):
         if speaker is None:
-            # Under a second or two, an embedding tells more of the words than of the voice.
+            # Under a second, an embedding tells more of the words than of the voice.
             weight = sample.heard_s * min(1, sample.heard_s / LEAST_JUDGED_S)
             scores = weight * np.where(unheard, SAME, centres @ sample.mean)
             scores += 1e-6 * last_spoke / len(samples)

@@ -19,7 +19,7 @@ from cospeech.spans import within
 from cospeech_models.diarization import Sample, find_changes
 
 MOST_HEARD_S = 30.0  # of one sentence
-PAUSE_REACH_S, DROWNED_S = 0.6, 1.0
+PAUSE_REACH_S, DROWNED_S = 0.6, 0.9
 UNHEARD = Sample(np.zeros(256, np.float32), 0.0)
 
 
