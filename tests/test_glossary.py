@@ -112,6 +112,7 @@ def test_an_hours_lines_are_searched_quickly_for_thousands_of_terms():
         "Term;Say;Translation\r\nNguyen;/wɪn/;\r\n;;\r\ncafé noir ; kaffay nwar;\r\n",
         "notes\tpronunciation\tterm\na, b\t/wɪn/\tNguyen\n\tkaffay nwar\tcafé noir\n",
         'sep=,\r"Nguyen", "/wɪn/"\r"café\rnoir","kaffay nwar"',
+        "id,term,say,translation\n1,Nguyen,/wɪn/,\n2,café noir,kaffay nwar,\n",
         "# Names\nNguyen = /wɪn/\n\ncafé noir=kaffay nwar\n",
         "Names for the talk,,\n\nterm,say,translation\nNguyen,/wɪn/,\ncafé noir,kaffay nwar,\n",
     ],

@@ -93,7 +93,8 @@ def _header(number: int, cells: list[str]) -> list[str]:
     if "term" not in known or (len(known) < 2 and "term" not in map(str.lower, cells)):
         return []
     strange = [name for name in names if name and name not in (*_COLUMNS, *_REMARKS)]
-    if strange or len(set(known)) < len(known):
+    # Beside a missing column, an unknown one may be meant for it.
+    if (strange and len(known) < len(_COLUMNS)) or len(set(known)) < len(known):
         raise _BadLineError(
             number, "has an unknown or repeated heading. Use term, say, translation and notes."
         )
@@ -102,7 +103,7 @@ def _header(number: int, cells: list[str]) -> list[str]:
 
 def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that holds anything, with the number of its first line."""
-    lines = ["\n" if re.match(r"\s*#(\s|#|$)", line) else line for line in io.StringIO(text)]
+    lines = ["\n" if re.match(r"\s*(#(\s|#|$)|```)", line) else line for line in io.StringIO(text)]
     used = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
     if not used:
         return

@@ -11,6 +11,7 @@ from cospeech.script.words import is_spoken, split_long, split_sentences, timed_
 
 MAX_SENTENCE_CHARS = 480  # the models leave parts out of longer ones
 MAX_PAUSE_S = 5.0  # inside a sentence
+_TITLE_CHARS = 60
 _BREAK_WORTH = 0.06  # of a text's length, for each rank by which a boundary is better
 
 
@@ -75,6 +76,8 @@ def _goes_on(line: Cue, following: Cue) -> bool:
     last, first = line.text.split()[-1], following.text.split()[0]
     if _has_end(line.text):
         return last.endswith(boundaries.ELLIPSES) and first.lstrip(".…")[:1].islower()
-    # A title has no full stop, and a capital follows it.
-    is_new = boundaries.is_capitalised(first) and boundaries.stem(first) != "i"
+    # A title is short and has no full stop, and a capital follows it.
+    is_new = boundaries.opens_sentence(first) or (
+        len(line.text) <= _TITLE_CHARS and boundaries.is_capitalised(first) and first != "I"
+    )
     return not is_new or boundaries.rank(last, first) in (boundaries.NEVER, boundaries.CLAUSE)
