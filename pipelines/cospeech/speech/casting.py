@@ -75,7 +75,7 @@ def spare_voice(language: Language, taken: Collection[Voice]) -> Voice:
     def clashes(option: tuple[float, StockVoice]) -> int:
         shift_st, voice = option
         others_st = (12 * np.log2(hz / voice.pitch_hz) for name, hz in sounds if name == voice.name)
-        return sum(not shift_st or abs(other_st - shift_st) < APART_ST for other_st in others_st)
+        return sum(1 for other in others_st if not shift_st or abs(other - shift_st) < APART_ST)
 
     shift_st, voice = min(product(SPARE_SHIFTS_ST, in_turn), key=clashes)
     pitch_hz = round(voice.pitch_hz * 2 ** (shift_st / 12), 1) if shift_st else None
