@@ -34,7 +34,7 @@ def body(times_s, apexes_s):
 def tokenized(views, *seams_s, change=None):
     times_s = np.arange(len(views)) / FPS
     change = np.zeros(len(views)) if change is None else change
-    media = SimpleNamespace(duration_s=len(views) / FPS)
+    media = SimpleNamespace(height=720, duration_s=len(views) / FPS)
     keypoints = []
     for chunk in chunks_at(media, *seams_s):
         part = (times_s >= chunk.start_s - OVERLAP_S) & (times_s < chunk.end_s)
@@ -83,7 +83,7 @@ def test_any_keypoints_give_well_formed_gestures(seed, frames):
 
 
 def test_a_chunk_may_have_no_frames():
-    media = SimpleNamespace(duration_s=2.0)
+    media = SimpleNamespace(height=720, duration_s=2.0)
     gestures = tokenize(media, [Keypoints(chunks_at(media)[0], np.zeros(0), np.zeros(0), ())])
     assert len(gestures.labels) == 0 and not gestures.person.any()
 
@@ -101,7 +101,7 @@ def test_a_cut_shows_among_restless_frames_but_a_dropped_frame_does_not():
 
 
 def test_half_an_hour_keeps_far_less_than_its_keypoints():
-    media = SimpleNamespace(duration_s=1800.0)
+    media = SimpleNamespace(height=720, duration_s=1800.0)
 
     def keypoints():
         for chunk in cut_chunks(media):
