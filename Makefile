@@ -45,6 +45,7 @@ bench: stack-install .venv/.bench
 	$(BIN)/python tests/benchmarks/voices.py
 	$(BIN)/python tests/benchmarks/languages.py
 	$(BIN)/python tests/benchmarks/translation.py
+	$(BIN)/python tests/benchmarks/speakers.py
 	$(BIN)/python tests/benchmarks/strokes.py
 	$(BIN)/python tests/benchmarks/surprisal.py
 	$(BIN)/python tests/benchmarks/influence.py

@@ -43,7 +43,7 @@ def test_dub_writes_every_output_and_says_where(folder):
     assert set(contents(folder)) == {"talk.mp4", "talk.srt", *written}
     plan = json.loads((folder / "o.plan.json").read_bytes())
     assert plan["format"] == 1
-    assert set(plan["lines"][0]["words"][0]) == {"text", "start_s", "end_s", "apex_s"}
+    assert set(plan["lines"][0]["words"][0]) == {"text", "start_s", "end_s", "apex_s", "pinned"}
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_dub_writes_every_output_and_says_where(folder):
         ("talk.mp4 --script empty.mp4", "empty"),
         ("talk.mp4", "no speech"),
         ("talk.mp4 --script far.srt", "8 hours"),
-        ("talk.mp4 --script russian.srt --lang en", "letters"),
+        ("talk.mp4 --script russian.srt --from en", "letters"),
         ("talk.mp4 --script talk.srt --voice af_hart", "af_heart"),
         ("talk.mp4 --script talk.srt --voice talk.mp4", "no sound"),
         ("talk.mp4 --script talk.srt --lang ja", "cannot speak"),

@@ -96,6 +96,8 @@ def test_a_source_goes_by_its_code_locale_or_name():
     with pytest.raises(CospeechError, match="--script"):
         check(VIDEO, Options(lang="fr", from_lang="zu"))
     assert [defaults("ja", "hi"), defaults("te", "en")] == [[M2M100], [MADLAD]]
+    with pytest.raises(CospeechError, match="12 GB"):
+        choose("te", "en", None)
 
 
 def test_a_sentence_is_whole_across_a_pause_and_alone_in_a_shared_cue():

@@ -27,7 +27,8 @@ class Checked:
     source: str | None  # the ISO code of the words' own
 
 
-def check(media: Media, options: Options) -> Checked:
+def check_shared(options: Options) -> Checked:
+    """The options that depend on neither the video nor the script."""
     spoken = language(options.lang) if options.lang else None
     source = source_language(options.from_lang) if options.from_lang else None
     if isinstance(options.voice, Path):
@@ -36,6 +37,12 @@ def check(media: Media, options: Options) -> Checked:
         check_sound(options.background)
     if options.glossary:
         read_glossary(options.glossary)
+    return _with_translator(options, Checked(None, spoken, source))
+
+
+def check(media: Media, options: Options) -> Checked:
+    shared = check_shared(options)
+    spoken, source = shared.spoken, shared.source
     script = read_script(options.script) if options.script else None
     if script:
         _check_length(script.cues)
@@ -46,10 +53,15 @@ def check(media: Media, options: Options) -> Checked:
         whisper_code(source)
     if script or source:
         spoken = spoken or language_of(source, options.voice)
+    return _with_translator(options, Checked(script, spoken, source))
+
+
+def _with_translator(options: Options, checked: Checked) -> Checked:
     if options.translator:
+        source, spoken = checked.source, checked.spoken
         pair = (source, spoken.iso) if source and spoken and source != spoken.iso else None
         check_translator(options.translator, pair)
-    return Checked(script, spoken, source)
+    return checked
 
 
 def no_speech(media: Media) -> ScriptError:

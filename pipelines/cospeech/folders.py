@@ -10,12 +10,10 @@ from typing import Any, Literal
 
 from cospeech import hub, prosody_model, receipts
 from cospeech.blazepose import load_runtime
+from cospeech.checking import check_shared
 from cospeech.dubbing import dub_with
 from cospeech.errors import CospeechError, MediaError
-from cospeech.glossary import read_glossary
 from cospeech.input_files import sha256
-from cospeech.language import language
-from cospeech.media.sound import check_sound
 from cospeech.memory import release_memory
 from cospeech.options import Options, PathLike
 from cospeech.orders import Order, of_folder
@@ -24,9 +22,8 @@ from cospeech.plan import Plan
 from cospeech.progress import step
 from cospeech.prosody_model.header import read_header
 from cospeech.staging import NO_ROOM, staged_files, writing
-from cospeech.translation.choice import check_translator
-from cospeech.translation.sources import source_language
-from cospeech.voice_files import SUFFIX, is_voice_file, read_voice
+from cospeech.voice_files import SUFFIX, is_voice_file
+from cospeech.words import keeping_translator
 
 type State = Literal["dubbed", "skipped", "kept", "failed"]
 
@@ -62,10 +59,10 @@ def dub_folder(
 
 def dub_each(orders: Sequence[Order], shared: Options, root: Path) -> Iterator[Result]:
     """The orders differ from ``shared`` only in their scripts. ``root`` holds their outputs."""
-    _check(shared)
+    check_shared(shared)
     common = receipts.asked_of(shared)
     ready: Options | None = None
-    with ExitStack() as stack:
+    with ExitStack() as stack, keeping_translator():
         for order in orders:
             script, outputs = order.options.script, Outputs.of(order.output)
             try:
@@ -87,20 +84,6 @@ def dub_each(orders: Sequence[Order], shared: Options, root: Path) -> Iterator[R
                 result = _failed(order, error)
             release_memory()
             yield result
-
-
-def _check(shared: Options) -> None:
-    """What each dub would refuse for itself."""
-    spoken = shared.lang and language(shared.lang).iso
-    source = shared.from_lang and source_language(shared.from_lang)
-    if isinstance(shared.voice, Path):
-        (read_voice if is_voice_file(shared.voice) else check_sound)(shared.voice)
-    for path, read in ((shared.background, check_sound), (shared.glossary, read_glossary)):
-        if path:
-            read(path)
-    if shared.translator:
-        pair = (source, spoken) if source and spoken and source != spoken else None
-        check_translator(shared.translator, pair)
 
 
 def _earlier(order: Order, asked: receipts.Asked) -> Result | None:

@@ -1,10 +1,9 @@
 """From the script's sentences to lines with their slots, each of which can be spoken alone."""
 
 import zlib
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from cospeech.language.alphabet import with_stress
 from cospeech.parallel import sharing_cores
 from cospeech.plan import MatchedVoice, Span, Term, Voice
 from cospeech.script.cues import Cue
+from cospeech.spans import within
 from cospeech.speech.choice import Choice
 from cospeech.speech.reading import read
 from cospeech.speech.shelf import Shelf
@@ -112,9 +112,7 @@ def cut_lines(
 
 
 def share_spoken(speech: Sequence[Span], start_s: float, end_s: float) -> float:
-    first = bisect_right(speech, start_s, key=lambda span: span.end_s)
-    near = takewhile(lambda span: span.start_s < end_s, islice(speech, first, None))
-    spoken_s = sum(min(end_s, span.end_s) - max(start_s, span.start_s) for span in near)
+    spoken_s = sum(span.duration_s for span in within(speech, start_s, end_s))
     return round(float(spoken_s / max(end_s - start_s, 1e-3)), 2)
 
 

@@ -40,9 +40,7 @@ def parse_voice(content: bytes, source: str) -> MatchedVoice:
         voices = found.get("voices")
         if not isinstance(voices, dict) or not voices:
             raise VoiceError(f"{source} is a plan with no matched voice. Give a recording.")
-        if len(voices) > 1:
-            raise VoiceError(f"{source} has {len(voices)} voices. Give a plan that has one.")
-        (found,) = voices.values()
+        found = next(iter(voices.values()))  # the main speaker's
     try:
         return MatchedVoice.model_validate_json(to_json(found))
     except ValidationError as error:

@@ -1,7 +1,10 @@
 """The words of a dub: read or transcribed, and translated if they are in another language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from cospeech import hub
 from cospeech.checking import Checked, language_of, no_speech
@@ -13,6 +16,11 @@ from cospeech.plan import Note, Span, Term
 from cospeech.script import Cue, Script
 from cospeech.translation.choice import Chosen, choose
 from cospeech.translation.sources import usual_code, whisper_code
+
+if TYPE_CHECKING:
+    from cospeech.translation.network import Network
+
+_keepers: list[bool] = []
 
 
 @dataclass(frozen=True)
@@ -31,14 +39,33 @@ class Words:
         if not (self.translator and self.source_lang):
             return sentences
         from cospeech.translation.lines import translate
-        from cospeech.translation.network import Network
 
-        network = Network(self.translator, self.source_lang, self.language.iso)
+        network = _network(self.translator, self.source_lang, self.language.iso)
         translated, notes = translate(sentences, network, self.language, glossary, duration_s)
         self.notes.extend(notes)
         del network
-        release_memory()
+        if not _keepers:
+            _network.cache_clear()
+            release_memory()
         return translated
+
+
+@contextmanager
+def keeping_translator() -> Iterator[None]:
+    """For many dubs in a row. One alone lets it go, to make room for the vocoder."""
+    _keepers.append(True)
+    try:
+        yield
+    finally:
+        _keepers.pop()
+        _network.cache_clear()
+
+
+@lru_cache(1)
+def _network(chosen: Chosen, source: str, target: str) -> Network:
+    from cospeech.translation.network import Network
+
+    return Network(chosen, source, target)
 
 
 def find_words(media: Media, options: Options, speech: tuple[Span, ...], checked: Checked) -> Words:

@@ -96,7 +96,7 @@ def test_a_translator_that_is_not_offered_is_never_fetched(client, talk):
     with pytest.raises(cospeech.CospeechError, match="does not offer"):
         client.submit(*talk, lang="fr", translator="someone/large-model")
     [rare] = ended(client, [client.submit(*talk, lang="fr", from_lang="eu")])
-    assert "does not offer the translator 'google/madlad" in rare.error
+    assert "--translator google/madlad" in rare.error
 
 
 def test_the_speakers_own_voice(client, talk, data, tmp_path):

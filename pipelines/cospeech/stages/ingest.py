@@ -67,7 +67,8 @@ def ingest(media: Media, options: Options, scratch: Path | None = None) -> Inges
         voices={
             one.voice.matched: one.matched for one in choices if one.voice.matched and one.matched
         },
-        notes=tuple(dict.fromkeys(note for choice in choices for note in choice.notes)),
+        notes=tuple(dict.fromkeys(note for choice in choices for note in choice.notes))
+        + tuple(words.notes),
         glossary=glossary,
     )
     model = prosody_model.load(options.model) if options.gestures else None

@@ -74,6 +74,11 @@ def choose(source: str, target: str, named: str | None) -> Chosen:
         _check_folder(named, chosen.folder, (source, target))
         return chosen
     names, errors = defaults(source, target), list[ModelError]()
+    if names == [MADLAD]:
+        raise OptionError(
+            f"the words seem to be in {source!r}, which only a model of 12 GB can translate. Ask "
+            f"for it with --translator {MADLAD}, or name their language with --from."
+        )
     for at, name in enumerate(names):
         refusal = hub.cache_dir() / ".refused" / name.replace("/", "--")
         # Once a stand-in is cached, a dub does not ask the hub again.

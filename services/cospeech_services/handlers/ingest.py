@@ -5,14 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from cospeech import gesture_lm, hub, prosody_model
-from cospeech.checking import Checked, check
+from cospeech.checking import check
 from cospeech.features import Key, extractor_version
 from cospeech.media.probe import probe
 from cospeech.options import Options
 from cospeech.speech.synthesis import symbols
 from cospeech.stages.ingest import ingest
 from cospeech.stages.pose import cut_chunks
-from cospeech.translation.choice import MADLAD, defaults
 from cospeech.wire import offered_translator
 from cospeech_models.skeleton import CROP_PX
 from cospeech_services import models
@@ -38,7 +37,9 @@ def handle(servers: Servers, task: Task, folder: Path) -> Result:
     options = _options(servers, task, folder)
     if task.piece == PROBE:
         media = probe(video)
-        _check_translator(options, check(media, options), servers.settings.offered_translators)
+        check(media, options)
+        if options.translator:  # a retry may come after a withdrawal
+            offered_translator(options.translator, servers.settings.offered_translators)
         fields = {name: value for name, value in asdict(media).items() if name != "path"}
         return Result({"media": fields, "chunks": len(cut_chunks(media))})
     ingested = ingest(media_of(task, video), replace(options, model="none"))
@@ -62,15 +63,6 @@ def _options(servers: Servers, task: Task, folder: Path) -> Options:
         glossary=fetch("glossary"),
         speakers=int(given.get("speakers", 0)) or None,
     )
-
-
-def _check_translator(options: Options, checked: Checked, offered: tuple[str, ...]) -> None:
-    """The default for rare languages is too large to be fetched without the operator's word."""
-    source, spoken = checked.source, checked.spoken
-    if options.translator:
-        offered_translator(options.translator, offered)  # a retry may come after a withdrawal
-    elif source and spoken and source != spoken.iso and MADLAD in defaults(source, spoken.iso):
-        offered_translator(MADLAD, offered)
 
 
 def _begin(servers: Servers, task: Task) -> Result:
