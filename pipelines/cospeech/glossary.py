@@ -2,12 +2,14 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from cospeech.errors import ScriptError
+from cospeech.input_files import read_at_most
 from cospeech.language.saying import problem
 from cospeech.language.terms import MAX_TERMS, find_terms
 from cospeech.plan import Term
@@ -34,16 +36,9 @@ class _BadLineError(Exception):
 
 
 def read_glossary(path: Path) -> tuple[Term, ...]:
-    try:
-        if not path.is_file():
-            raise ScriptError(f"the glossary {path} is not a file. Check the path.")
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise ScriptError(f"cannot read {path}: {error.strerror}. Check the path.") from None
-    if len(content) > MAX_BYTES:
-        raise ScriptError(f"the glossary {path} is over {MAX_BYTES // 10**6} MB. Shorten it.")
-    text = decode(content)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's can raise)
+        raise ScriptError(f"the glossary {path} is not a file. Check the path.")
+    text = decode(read_at_most(path, MAX_BYTES, ScriptError, "Shorten the glossary."))
     if text is None:
         raise ScriptError(f"the glossary {path} is not text. Save it as CSV in UTF-8.")
     try:

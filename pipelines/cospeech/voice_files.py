@@ -6,6 +6,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json, to_json
 
 from cospeech.errors import VoiceError
+from cospeech.input_files import read_at_most
 from cospeech.plan import MatchedVoice
 from cospeech.script.read import decode
 
@@ -20,14 +21,7 @@ def is_voice_file(path: Path) -> bool:
 
 
 def read_voice(path: Path) -> MatchedVoice:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise VoiceError(f"cannot read {path} ({error.strerror}). Check the path.") from None
-    if len(content) > MAX_BYTES:
-        raise VoiceError(f"{path} is over {MAX_BYTES // 10**6} MB. {REMEDY}")
-    return parse_voice(content, str(path))
+    return parse_voice(read_at_most(path, MAX_BYTES, VoiceError, REMEDY), str(path))
 
 
 def parse_voice(content: bytes, source: str) -> MatchedVoice:

@@ -40,7 +40,7 @@ def changed(line: Line, change: Change, voice: Voice, strokes: Sequence[Stroke])
     given = change.model_dump(include={"text", "speed", "pronunciations"}, exclude_none=True)
     given |= {"slot": slot, "cue": slot} if slot else {}
     with located(line.id):
-        line = Line(**dict(line) | given | {"voice": voice, "words": words})
+        line = Line.model_validate(dict(line) | given | {"voice": voice, "words": words})
     _check_pins(line, [place for place in change.pins if words[place].apex_s is not None])
     return line
 

@@ -12,6 +12,7 @@ from cospeech.editing.changes import Change, changed, paired
 from cospeech.editing.mistakes import located, mistake
 from cospeech.editing.voices import Troupe
 from cospeech.errors import PlanError
+from cospeech.input_files import read_at_most
 from cospeech.plan import Line, Plan, Prosody, Span, Voice
 from cospeech.script.read import decode
 from cospeech.voice_files import MAX_BYTES
@@ -23,14 +24,7 @@ type Fields = dict[str, Any]
 
 
 def read_plan_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise PlanError(f"cannot read {path} ({error.strerror}). Check the path.") from None
-    if len(content) > MAX_BYTES:
-        raise PlanError(f"{path} is over {MAX_BYTES // 10**6} MB. Give a dub's OUT.plan.json.")
-    return content
+    return read_at_most(path, MAX_BYTES, PlanError, "Give a dub's OUT.plan.json.")
 
 
 def parse(content: bytes, path: Path) -> tuple[Plan, list[Fields]]:

@@ -81,7 +81,7 @@ class Editor:
         self._own = sources.outputs_of(path)
         texts = {str(line.get("text")) for line in lines}
         self.outputs, self._scene = sources.find_scene(self._own, head, texts)
-        spoken = self._scene and self._scene.plan
+        spoken = self._scene.plan if self._scene else None
         self._wanted = wanted_plan(head, lines, spoken, path.parent)
         if self._scene and head.gestures and not self._scene.gestures:
             raise mistake(None, "gestures", "the hands were not followed. Dub the video again.")

@@ -77,7 +77,7 @@ def _blocks(path: Path, channels: int, duration_s: float) -> Iterator[np.ndarray
 
 
 def _amplitude(level_db: np.ndarray | float) -> np.ndarray:
-    return np.power(10, level_db / 20)
+    return np.asarray(10 ** (level_db / 20))
 
 
 def _scaled(block: np.ndarray, gains: np.ndarray) -> np.ndarray:

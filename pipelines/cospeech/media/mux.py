@@ -55,9 +55,9 @@ def extract_original(dub: Path, path: Path) -> None:
     with open_media(dub) as source, av.open(f"file:{path}", "w", "mp4") as out:
         streams = [*source.streams.video, *source.streams.audio[1:]]
         copies = {stream.index: out.add_stream_from_template(stream) for stream in streams}
-        for packet in source.demux(streams):
+        for packet in source.demux(*streams):
             if packet.size:
-                packet.stream = copies[packet.stream.index]
+                packet.stream = copies[packet.stream_index]
                 out.mux(packet)
 
 

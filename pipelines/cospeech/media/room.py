@@ -78,7 +78,7 @@ def _measure(blocks: Iterable[np.ndarray], speech: Fades) -> Iterator[_Measured]
             energy += float(_power(bands[spoken]).sum())
             spoken_frames += int(spoken.sum())
             starts = range(count - _STILL + 1)
-            stills = sum(bands[shift:][: len(starts)] for shift in range(_STILL)) / _STILL
+            stills = np.mean([bands[shift:][: len(starts)] for shift in range(_STILL)], axis=0)
             order = np.argsort(_power(stills))
             quietest = stills[order[0]]
             pause = next((stills[i] for i in order if not spoken[i : i + _STILL].any()), None)
