@@ -15,8 +15,8 @@ install: libraries .venv/.base
 demo: install voices
 	$(BIN)/cospeech models pull kokoro pose vad
 	$(BIN)/python -m cospeech.demo demo
-	$(BIN)/cospeech dub demo/talk.mp4 --script demo/talk.srt -o demo/dub.mp4
-	@echo "Open demo/dub.html in a browser."
+	$(BIN)/cospeech dub demo/talk.mp4 --script demo/talk.srt --voice af_heart -o demo/dub.mp4
+	@echo "Open demo/dub.html in a browser. To edit the dub: $(BIN)/cospeech review demo/dub.plan.json"
 
 # See docs/stack.md.
 stack-install: install .venv/.stack voices
