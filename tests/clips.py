@@ -1,6 +1,8 @@
 """Small media files in every awkward form, made with PyAV."""
 
 import heapq
+import os
+import sys
 from fractions import Fraction
 from itertools import chain
 
@@ -92,6 +94,9 @@ def write_clip(
             tracks.append(p for p in packets if not from_s <= _time_s(p) - start_s < to_s)
         for packet in heapq.merge(*tracks, key=_time_s):
             out.mux(packet)
+    # Under root, SVT-AV1 makes its caller a real-time thread, which then starves every server.
+    if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_FIFO:
+        os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
     return path
 
 

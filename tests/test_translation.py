@@ -241,5 +241,5 @@ def test_a_default_that_cannot_be_had_gives_way_to_the_next(tmp_path, monkeypatc
         assert words_of(tmp_path, ENGLISH_TEXT, lang="fr") == words
         assert not server.requests
         with pytest.raises(CospeechError, match="the hub answers 403"):
-            choose("te", "fr", None)
+            choose("te", "fr", MADLAD)
         server.shutdown()
