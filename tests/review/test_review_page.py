@@ -112,6 +112,7 @@ def test_a_dub_is_mended_by_keyboard_through_a_reload_and_a_crash(page, plan, tm
         keys(page, "Escape", "/", "Backspace", "Escape", "k", "j")  # what is typed stays
         press(page, "Enter")
         expect(row).to_contain_text("Mountains rise.")
+        played(page)  # or this sound could come late, and be taken for the next edit's
         keys(page, "w", "ArrowRight", "Tab", "End", "Tab", *"rice")
         forget_pieces(page)
         press(page, "Enter")
