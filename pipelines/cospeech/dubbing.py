@@ -18,7 +18,7 @@ from cospeech.media.probe import Media, probe
 from cospeech.memory import release_memory
 from cospeech.options import Options, PathLike
 from cospeech.outputs import Outputs, as_part, staged
-from cospeech.parallel import in_threads, meanwhile, sharing_cores
+from cospeech.parallel import THREADS, in_threads, meanwhile, sharing_cores
 from cospeech.plan import Line, Plan
 from cospeech.progress import counted, step, track
 from cospeech.prosody_model.header import read_header
@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from cospeech.stages.ingest import Ingested
 
 WATCHING = "Following the hands"
+# More threads than cores, so that a short talk's chunks end together and no core is idle.
+# Larger frames would take too much memory for that.
+POSE_THREADS, SMALL_PIXELS = 5, 1920 * 1080
 
 
 @dataclass(frozen=True)
@@ -133,7 +136,8 @@ def _poses(media: Media, crops: bool, kept: Journal) -> Iterator[Keypoints]:
         return kept.once(f"pose-{chunk.start_s:.0f}", stage)
 
     load_runtime()  # not in the threads: a missing library is then reported before any work
-    return in_threads(follow, cut_chunks(media))
+    small = media.width * media.height <= SMALL_PIXELS
+    return in_threads(follow, cut_chunks(media), POSE_THREADS if small else THREADS)
 
 
 def start_pose(media: Media, crops: bool = False, kept: Journal = AFRESH) -> Iterator[Keypoints]:

@@ -55,6 +55,15 @@ def sharing_cores[Piece, Result](
         torch.set_num_threads(cores)  # it is also the setting that later threads start with
 
 
+def one_ahead[Item](items: Iterator[Item]) -> Iterator[Item]:
+    """The next item is made in a thread while the caller uses the last. None may be None."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(lambda: next(items, None))
+        while (item := coming.result()) is not None:
+            coming = pool.submit(lambda: next(items, None))
+            yield item
+
+
 @contextmanager
 def meanwhile[Item, Result](
     gather: Callable[[Iterator[Item]], Result], items: Iterator[Item]

@@ -11,6 +11,7 @@ from cospeech.media.mix import mix
 from cospeech.media.mux import write_video
 from cospeech.media.probe import Media
 from cospeech.outputs import Outputs
+from cospeech.parallel import one_ahead
 from cospeech.plan import Line, MatchedVoice, Note, Plan, Record, Span, Term, Video, reference
 from cospeech.report import to_html
 from cospeech.scene import Scene, write_scene
@@ -69,7 +70,8 @@ def assemble(
 ) -> None:
     """Write every output but the lines' audio, which must be in ``outputs.parts`` already."""
     parts = [outputs.part(line.id) for line in plan.lines]
-    write_video(outputs.video, media, mix(media, plan, parts, speech, background), plan.lang)
+    sound = one_ahead(mix(media, plan, parts, speech, background))
+    write_video(outputs.video, media, sound, plan.lang)
     outputs.plan.write_text(plan.to_json(), encoding="utf-8")
     write_scene(outputs.scene, Scene(plan, speech, gestures))
     outputs.subtitles.write_text(to_vtt(plan.lines), encoding="utf-8")
